@@ -1,0 +1,12 @@
+//! A neutral graph, its layout, and its SVG. It knows nothing of what the graph stands for.
+
+mod columns;
+mod geometry;
+mod graph;
+mod layered;
+mod layout;
+mod svg;
+
+pub use graph::{Arrow, Graph, Mark, Node};
+pub use layout::Crowded;
+pub use svg::draw;

@@ -1,0 +1,14 @@
+//! Source text, spans, span edits, diagnostics and the test notation.
+
+mod diagnostic;
+mod edit;
+pub mod names;
+pub mod notation;
+mod source;
+mod span;
+pub mod wording;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use edit::{TextEdit, apply_edits};
+pub use source::{Location, MAX_FILE_BYTES, Source};
+pub use span::{Snippet, Span};

@@ -1,0 +1,10 @@
+//! The `.tests` notation, as far as it is the same for every kind of model: tests, steps,
+//! outcomes and quoted names. What a step means is for the model to say.
+
+mod parse;
+mod quoting;
+mod write;
+
+pub use parse::{Step, Test, parse};
+pub use quoting::{is_balanced, quote, split_outside, unquote};
+pub use write::write_test;

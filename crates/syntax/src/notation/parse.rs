@@ -1,0 +1,119 @@
+//! Cuts a test file into tests, and those into steps with their outcomes.
+
+use super::quoting::{Nesting, split_outside, unquote};
+use crate::names::is_double_quote;
+use crate::{Diagnostic, Diagnostics, Snippet, Source, Span};
+
+const ARROWS: [&str; 2] = ["=>", "⇒"];
+
+pub struct Test<'a> {
+    pub name: Option<String>,
+    /// The test's first line.
+    pub span: Span,
+    pub steps: Vec<Step<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    /// Empty when an outcome comes before any step.
+    pub action: Snippet<'a>,
+    pub outcome: Option<Snippet<'a>>,
+}
+
+/// Every test that could be read; the others are reported to `diagnostics`.
+pub fn parse<'a>(source: &'a Source, diagnostics: &mut Diagnostics) -> Vec<Test<'a>> {
+    let indentation = |line: Snippet| line.text.chars().take_while(|c| c.is_whitespace()).count();
+    let lines = source.filled_lines().filter(|line| !line.text.trim_start().starts_with('#'));
+    // Text copied from a page is often indented as a whole.
+    let margin = lines.clone().map(indentation).min().unwrap_or(0);
+    let mut tests: Vec<Test> = Vec::new();
+    for line in lines {
+        let indented = indentation(line) > margin;
+        let read = without_comment(source, line).and_then(|line| {
+            match (test_name(line), tests.last_mut()) {
+                (Some(name), _) => {
+                    tests.push(Test { name: Some(name), span: line.span(), steps: Vec::new() });
+                    Ok(())
+                }
+                (None, Some(test)) if indented && test.name.is_some() => {
+                    add_steps(source, line, &mut test.steps)
+                }
+                (None, Some(_)) if indented => Err(source
+                    .error(line.span(), "this line is indented, but no named test is open")
+                    .hint("remove the indentation, or start the test with a line `test \"name\"`")),
+                (None, _) => {
+                    let mut steps = Vec::new();
+                    add_steps(source, line, &mut steps)?;
+                    tests.push(Test { name: None, span: line.span(), steps });
+                    Ok(())
+                }
+            }
+        });
+        diagnostics.keep(read);
+        if diagnostics.is_full() {
+            break;
+        }
+    }
+    diagnostics.extend(tests.iter().filter(|test| test.steps.is_empty()).map(|test| {
+        source.error(test.span, "this test has no steps").hint("indent its steps below this line")
+    }));
+    tests
+}
+
+fn without_comment<'a>(source: &Source, line: Snippet<'a>) -> Result<Snippet<'a>, Diagnostic> {
+    let mut nesting = Nesting::default();
+    let comment = line.text.char_indices().find(|&(_, c)| {
+        nesting.pass(c);
+        c == '#' && !nesting.quoted
+    });
+    let line = line.before(comment.map_or(line.text.len(), |(at, _)| at));
+    let unclosed = match nesting {
+        Nesting { quoted: true, .. } => "quote",
+        Nesting { depth: 1.., .. } => "bracket",
+        _ => return Ok(line),
+    };
+    Err(source
+        .error(line.span(), format!("a {unclosed} is opened on this line and not closed"))
+        .hint("close it; a name that is not a plain word goes in double quotes"))
+}
+
+fn test_name(line: Snippet) -> Option<String> {
+    let rest = line.after_keyword("test")?;
+    let name = rest.strip_suffix(":").unwrap_or(rest).text;
+    (name.starts_with(is_double_quote) && name.ends_with(is_double_quote))
+        .then(|| unquote(name).into_owned())
+}
+
+fn add_steps<'a>(
+    source: &Source,
+    line: Snippet<'a>,
+    steps: &mut Vec<Step<'a>>,
+) -> Result<(), Diagnostic> {
+    let mut rest = line;
+    while !rest.is_empty() {
+        let (text, after) =
+            split_outside(rest, &[",", ";"]).unwrap_or((rest, rest.after(rest.text.len())));
+        rest = after;
+        let Some((action, outcome)) = split_outside(text, &ARROWS) else {
+            steps.extend((!text.is_empty()).then_some(Step { action: text, outcome: None }));
+            continue;
+        };
+        if outcome.is_empty() {
+            return Err(source
+                .error(text.span(), "expected an outcome after `=>`")
+                .hint("say what must be seen after this step, or remove the `=>`"));
+        }
+        let two_outcomes = || {
+            source
+                .error(text.span(), "a step has one outcome, and this one has two")
+                .hint("put a comma before the next step")
+        };
+        match steps.last_mut() {
+            _ if split_outside(outcome, &ARROWS).is_some() => return Err(two_outcomes()),
+            Some(last) if action.is_empty() && last.outcome.is_some() => return Err(two_outcomes()),
+            Some(last) if action.is_empty() => last.outcome = Some(outcome),
+            _ => steps.push(Step { action, outcome: Some(outcome) }),
+        }
+    }
+    Ok(())
+}
