@@ -6,8 +6,10 @@ use crate::layout::{Crowded, Layout};
 use crate::{Arrow, Graph};
 
 pub(crate) const CHIP: f64 = 12.0;
-const COLUMN_GAP: f64 = 64.0;
-const ROW_GAP: f64 = 18.0;
+const COLUMN_GAP: f64 = 36.0;
+const ROW_GAP: f64 = 16.0;
+/// Beside chips a name is set larger, as the whole picture is seen from afar.
+const NAME_SCALE_WITH_CHIPS: f64 = 1.4;
 /// More lines than this would be a grey haze.
 const MOST_FAINT_LINES: usize = 400;
 
@@ -19,7 +21,7 @@ pub(crate) fn row_text(graph: &Graph, arrow: &Arrow) -> String {
 }
 
 pub(crate) fn chips_per_row(chips: usize) -> usize {
-    ((3 * chips).isqrt()).max(6).min(chips).max(1)
+    (3 * chips / 2).isqrt().max(4)
 }
 
 pub(crate) fn arrange(graph: &Graph, layout: &mut Layout, crowded: Crowded) {
@@ -32,13 +34,15 @@ pub(crate) fn arrange(graph: &Graph, layout: &mut Layout, crowded: Crowded) {
                 Rect::sized(widths.fold(0.0, f64::max), leaving.len() as f64 * LINE_HEIGHT)
             }
             Crowded::Chips => {
+                node.width =
+                    node.width.max((node.width - 3.0 * PADDING) * NAME_SCALE_WITH_CHIPS + PADDING);
                 let across = chips_per_row(leaving.len());
                 Rect::sized(across as f64 * CHIP, leaving.len().div_ceil(across) as f64 * CHIP)
             }
         };
         *node = Rect::sized(node.width.max(body.width + 2.0 * PADDING), node.height + body.height);
     }
-    let (layers, parents) = layers(graph, &layout.leaving);
+    let (layers, parents) = layout.layers(graph);
     place(&layers, &mut layout.nodes);
     layout.entry = graph.start.map(|start| {
         let node = layout.nodes[start];
@@ -61,31 +65,11 @@ pub(crate) fn arrange(graph: &Graph, layout: &mut Layout, crowded: Crowded) {
     }
 }
 
-/// The nodes by distance from the start, then those out of reach; and each node's parent.
-fn layers(graph: &Graph, leaving: &[Vec<usize>]) -> (Vec<Vec<usize>>, Vec<Option<usize>>) {
-    let mut parents = vec![None; graph.nodes.len()];
-    let mut seen: Vec<_> = (0..graph.nodes.len()).map(|node| Some(node) == graph.start).collect();
-    let mut layers = Vec::new();
-    let mut layer = Vec::from_iter(graph.start);
-    while !layer.is_empty() {
-        let mut next = Vec::new();
-        for arrow in layer.iter().flat_map(|&node| &leaving[node]).map(|&a| &graph.arrows[a]) {
-            if !std::mem::replace(&mut seen[arrow.to], true) {
-                parents[arrow.to] = Some(arrow.from);
-                next.push(arrow.to);
-            }
-        }
-        layers.push(std::mem::replace(&mut layer, next));
-    }
-    layers.push((0..seen.len()).filter(|&node| !seen[node]).collect());
-    (layers, parents)
-}
-
 /// Stacks each layer around the middle line. A layer that would make the picture much taller
 /// than it is wide takes several columns.
 fn place(layers: &[Vec<usize>], nodes: &mut [Rect]) {
     let area = |node: &Rect| (node.width + COLUMN_GAP) * (node.height + ROW_GAP);
-    let tallest = 1.3 * nodes.iter().map(area).sum::<f64>().sqrt();
+    let tallest = 1.8 * nodes.iter().map(area).sum::<f64>().sqrt();
     let stacked = |column: &[usize], nodes: &[Rect]| -> f64 {
         column.iter().map(|&node| nodes[node].height + ROW_GAP).sum()
     };
@@ -97,6 +81,7 @@ fn place(layers: &[Vec<usize>], nodes: &mut [Rect]) {
             let mut top = -stacked(column, nodes) / 2.0;
             for &index in column {
                 let node = &mut nodes[index];
+                node.width = width;
                 node.centre = Point { x: left + width / 2.0, y: top + node.height / 2.0 };
                 top += node.height + ROW_GAP;
             }

@@ -17,8 +17,12 @@ pub(crate) fn arrange(graph: &Graph, layout: &mut Layout) {
         let height = bundle.arrows.len() as f64 * LINE_HEIGHT;
         bundle.labels = Some(Rect::sized(widths.fold(0.0, f64::max) + PADDING, height));
     }
-    let mut placed = to_dagre(graph, layout);
-    let options = LayoutOptions { nodesep: 44.0, ranksep: 52.0, ..LayoutOptions::default() };
+    let mut order = layout.layers(graph).0.concat();
+    order.sort_by_key(|&node| layout.leaving[node].is_empty());
+    let mut ranks = vec![0; graph.nodes.len()];
+    order.into_iter().zip(0..).for_each(|(node, rank)| ranks[node] = rank);
+    let mut placed = to_dagre(graph, layout, &ranks);
+    let options = LayoutOptions { nodesep: 44.0, ranksep: 46.0, ..LayoutOptions::default() };
     dagre::layout(&mut placed, Some(options));
 
     let point = |x: Option<f64>, y: Option<f64>| Point { x: x.unwrap_or(0.0), y: y.unwrap_or(0.0) };
@@ -27,30 +31,50 @@ pub(crate) fn arrange(graph: &Graph, layout: &mut Layout) {
     for (index, node) in layout.nodes.iter_mut().enumerate() {
         node.centre = centre(&index.to_string()).unwrap_or_default();
     }
+    let mut loop_heights = vec![None; graph.nodes.len()];
+    for bundle in layout.bundles.iter().filter(|bundle| bundle.from == bundle.to) {
+        loop_heights[bundle.from] = bundle.labels.map(|labels| labels.height);
+    }
     for bundle in &mut layout.bundles {
         let (from, to) = (layout.nodes[bundle.from], layout.nodes[bundle.to]);
         if bundle.from == bundle.to {
             route_loop(bundle, from);
-        } else if let Some(edge) =
-            placed.edge(&bundle.from.to_string(), &bundle.to.to_string(), None)
+        } else if let (upper, lower, name) = edge_of(bundle, &ranks)
+            && let Some(edge) = placed.edge(&upper, &lower, name)
             && let [_, bends @ .., _] = &edge.points[..]
-            && let (Some(first), Some(last)) = (bends.first(), bends.last())
+            && !bends.is_empty()
         {
-            bundle.points.push(from.border_towards(Point { x: first.x, y: first.y }));
-            bundle.points.extend(bends.iter().map(|bend| Point { x: bend.x, y: bend.y }));
-            bundle.points.push(to.border_towards(Point { x: last.x, y: last.y }));
+            let mut bends: Vec<_> =
+                bends.iter().map(|bend| Point { x: bend.x, y: bend.y }).collect();
+            if name.is_some() {
+                bends.reverse();
+            }
+            bends.splice(..0, round_loop(from, loop_heights[bundle.from], bends[0]));
+            bends.extend(round_loop(to, loop_heights[bundle.to], bends[bends.len() - 1]));
+            let ends = [from.border_towards(bends[0]), to.border_towards(bends[bends.len() - 1])];
+            bundle.points = [&ends[..1], &bends, &ends[1..]].concat();
             bundle.labels.iter_mut().for_each(|labels| labels.centre = point(edge.x, edge.y));
         }
     }
 }
 
-fn to_dagre(graph: &Graph, layout: &Layout) -> DagreGraph<NodeLabel, EdgeLabel> {
+/// Dagre gets every edge pointing away from the start, which keeps the picture short. One that
+/// was turned for this has a name.
+fn edge_of(bundle: &Bundle, ranks: &[usize]) -> (String, String, Option<&'static str>) {
+    let (from, to) = (bundle.from.to_string(), bundle.to.to_string());
+    if ranks[bundle.from] <= ranks[bundle.to] {
+        (from, to, None)
+    } else {
+        (to, from, Some("turned"))
+    }
+}
+
+fn to_dagre(graph: &Graph, layout: &Layout, ranks: &[usize]) -> DagreGraph<NodeLabel, EdgeLabel> {
     let options = GraphOptions { directed: true, multigraph: true, compound: true };
     let mut placed = DagreGraph::with_options(options);
     let sized = |size: Rect| {
         Some(NodeLabel { width: size.width, height: size.height, ..NodeLabel::default() })
     };
-    // Cycles are broken by a search from the first node, so the start ends up on top.
     if graph.start.is_some() {
         placed.set_node(ENTRY.to_string(), sized(Rect::sized(10.0, 10.0)));
     }
@@ -64,9 +88,17 @@ fn to_dagre(graph: &Graph, layout: &Layout) -> DagreGraph<NodeLabel, EdgeLabel> 
         let Rect { width, height, .. } = bundle.labels.unwrap_or_default();
         let width = if bundle.from == bundle.to { width + LOOP_REACH } else { width };
         let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..EdgeLabel::default() };
-        placed.set_edge(bundle.from.to_string(), bundle.to.to_string(), Some(label), None);
+        let (upper, lower, name) = edge_of(bundle, ranks);
+        placed.set_edge(upper, lower, Some(label), name);
     }
     placed
+}
+
+/// A bend that keeps a line between a node and `bend` off the labels of the node's loop.
+fn round_loop(node: Rect, loop_height: Option<f64>, bend: Point) -> Option<Point> {
+    let clearance = loop_height?.max(node.height) / 2.0 + 2.0 * PADDING;
+    let corner = node.centre.moved(node.width / 2.0, clearance.copysign(bend.y - node.centre.y));
+    (bend.x > corner.x + LOOP_REACH).then_some(corner)
 }
 
 /// A loop on the node's right, with its labels beside it in the room that dagre left there.

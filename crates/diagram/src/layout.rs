@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 
 use crate::geometry::{LINE_HEIGHT, PADDING, Point, Rect, text_width};
-use crate::{Graph, Node, columns, layered};
+use crate::{Graph, Mark, Node, columns, layered};
 
 /// Beyond these, labels along the arrows can no longer be read.
 const MOST_LABELLED_ARROWS: usize = 100;
 const MOST_LABELLED_NODES: usize = 60;
+const WIDEST_ON_A_PAGE: f64 = 1500.0;
 
 /// How a graph with too many arrows to label shows them inside the node that they leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +42,19 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn of(graph: &Graph, crowded: Crowded) -> Layout {
+        if graph.arrows.len() <= MOST_LABELLED_ARROWS && graph.nodes.len() <= MOST_LABELLED_NODES {
+            let mut layout = Layout::unplaced(graph);
+            layered::arrange(graph, &mut layout);
+            if crowded == Crowded::Rows || layout.bounds().width <= WIDEST_ON_A_PAGE {
+                return layout;
+            }
+        }
+        let mut layout = Layout::unplaced(graph);
+        columns::arrange(graph, &mut layout, crowded);
+        layout
+    }
+
+    fn unplaced(graph: &Graph) -> Layout {
         let mut between: IndexMap<(usize, usize), Vec<usize>> = IndexMap::new();
         let mut leaving = vec![Vec::new(); graph.nodes.len()];
         for (index, arrow) in graph.arrows.iter().enumerate() {
@@ -56,14 +70,31 @@ impl Layout {
             faint: false,
         });
         let nodes = graph.nodes.iter().map(heading_size).collect();
-        let mut layout =
-            Layout { nodes, bundles: bundles.collect(), entry: None, inside: None, leaving };
-        if graph.arrows.len() <= MOST_LABELLED_ARROWS && graph.nodes.len() <= MOST_LABELLED_NODES {
-            layered::arrange(graph, &mut layout);
-        } else {
-            columns::arrange(graph, &mut layout, crowded);
+        Layout { nodes, bundles: bundles.collect(), entry: None, inside: None, leaving }
+    }
+
+    /// The nodes by distance from the start, then those out of reach; and each node's parent.
+    pub fn layers(&self, graph: &Graph) -> (Vec<Vec<usize>>, Vec<Option<usize>>) {
+        let mut parents = vec![None; graph.nodes.len()];
+        let mut seen: Vec<_> =
+            (0..graph.nodes.len()).map(|node| Some(node) == graph.start).collect();
+        let mut layers = Vec::new();
+        let mut layer = Vec::from_iter(graph.start);
+        while !layer.is_empty() {
+            let mut next = Vec::new();
+            for arrow in
+                layer.iter().flat_map(|&node| &self.leaving[node]).map(|&a| &graph.arrows[a])
+            {
+                // What a mutant adds does not move the nodes about.
+                if arrow.mark != Mark::Added && !std::mem::replace(&mut seen[arrow.to], true) {
+                    parents[arrow.to] = Some(arrow.from);
+                    next.push(arrow.to);
+                }
+            }
+            layers.push(std::mem::replace(&mut layer, next));
         }
-        layout
+        layers.push((0..seen.len()).filter(|&node| !seen[node]).collect());
+        (layers, parents)
     }
 
     pub fn bounds(&self) -> Rect {

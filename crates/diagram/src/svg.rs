@@ -26,9 +26,10 @@ impl fmt::Display for Picture<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bounds = self.layout.bounds();
         let (Point { x, y }, Rect { width, height, .. }) = (bounds.top_left(), bounds);
+        let chips = if self.layout.inside == Some(Crowded::Chips) { " chips" } else { "" };
         writeln!(
             out,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" class="diagram" width="{width:.0}" height="{height:.0}" viewBox="{x:.0} {y:.0} {width:.0} {height:.0}">"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" class="diagram{chips}" width="{width:.0}" height="{height:.0}" viewBox="{x:.0} {y:.0} {width:.0} {height:.0}">"#
         )?;
         writeln!(out, "<title>{}</title>", encode_text(&self.graph.title))?;
         writeln!(out, "<style>\n{}</style><defs>", include_str!("diagram.css"))?;

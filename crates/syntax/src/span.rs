@@ -78,10 +78,12 @@ impl<'a> Snippet<'a> {
         self.text.strip_suffix(suffix).map(|rest| self.before(rest.len()))
     }
 
-    /// What follows `keyword`, if the text starts with it as a whole word in any letter case.
+    /// What follows `keyword`, if the text starts with it as whole words in any letter case.
     pub fn after_keyword(self, keyword: &str) -> Option<Self> {
-        let (head, rest) = self.text.split_at_checked(keyword.len())?;
-        let whole = !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-        (whole && head.eq_ignore_ascii_case(keyword)).then(|| self.after(keyword.len()))
+        keyword.split(' ').try_fold(self, |snippet, word| {
+            let (head, rest) = snippet.text.split_at_checked(word.len())?;
+            let whole = !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+            (whole && head.eq_ignore_ascii_case(word)).then(|| snippet.after(word.len()))
+        })
     }
 }

@@ -1,0 +1,43 @@
+// Puts the page together.
+
+/** @param {Diagram} diagram */
+function showDiagramTools({ viewport }) {
+  const legend = [["good", "all killed"], ["fair", "half or more"], ["poor", "under half"], ["untested", "never tried"]];
+  fill(byId("legend"), ...legend.map(([mark, text]) => h(`li.${mark}`, text)));
+  fill(
+    byId("zoom"),
+    titled(button("tool", () => viewport.zoom(1.4), "+"), "Zoom in (or Ctrl and the wheel); drag to move"),
+    titled(button("tool", () => viewport.zoom(1 / 1.4), "−"), "Zoom out"),
+    button("tool", () => viewport.fit(), "Fit"),
+  );
+}
+
+/** @param {Diagram} diagram @param {Mutant} [mutant] */
+function caption({ crowded }, mutant) {
+  if (mutant) {
+    return `The fault is drawn on the model: red is gone and blue is new. ${crowded ? "The test takes the highlighted way." : "Numbers follow the steps of the test."}`;
+  }
+  return `${crowded ? "Each square stands for an arrow that leaves its box. Click one" : "Click a label or a box"} to see its mutants. ${page.note}`;
+}
+
+function start() {
+  const svg = byId("canvas").querySelector("svg");
+  const diagram = svg && new Diagram(svg, (site) => {
+    const place = page.places.find((place) => place.site === site);
+    if (place) places.open(place);
+  });
+  const places = new Places(byId("places"), (place, mutant) => {
+    diagram?.show(place, mutant);
+    if (diagram) byId("caption").textContent = caption(diagram, mutant);
+  });
+  if (diagram) showDiagramTools(diagram);
+  else byId("picture").remove();
+  places.showList();
+  showScore(byId("score"));
+  showOperators(byId("operators"));
+  showTests(byId("tests"));
+  if (page.wholeMatrix && page.tests.length > 0) new Matrix(byId("matrix"));
+  else byId("matrix").remove();
+}
+
+start();

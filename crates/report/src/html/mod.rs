@@ -1,0 +1,66 @@
+//! The report as one page that works offline. `page/` holds its script and styles.
+
+mod data;
+
+use std::io::{self, Write};
+
+use html_escape::encode_text;
+use mutineer_analysis::SiteSummary;
+use mutineer_diagram::{Crowded, Mark};
+
+use crate::Report;
+
+/// A browser takes seconds over a larger diagram, and nobody could read it.
+const MOST_ARROWS: usize = 5000;
+
+const SCRIPTS: [&str; 7] = [
+    include_str!("../../page/elements.js"),
+    include_str!("../../page/viewport.js"),
+    include_str!("../../page/diagram.js"),
+    include_str!("../../page/places.js"),
+    include_str!("../../page/tables.js"),
+    include_str!("../../page/matrix.js"),
+    include_str!("../../page/main.js"),
+];
+
+/// The analysis must have kept its groups.
+pub fn write_html(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    // With every `<` escaped, no name in a model can end the script element.
+    let data = serde_json::to_string(&data::Page::of(report))?.replace('<', "\\u003c");
+    write!(
+        out,
+        include_str!("../../page/page.html"),
+        title = encode_text(report.title),
+        about = encode_text(report.about),
+        styles = include_str!("../../page/page.css"),
+        diagram = diagram(report).unwrap_or_default(),
+        data = data,
+        script = SCRIPTS.concat(),
+    )
+}
+
+fn diagram(report: &Report) -> Option<String> {
+    let mut graph = report.picture?.graph();
+    if graph.arrows.len() > MOST_ARROWS {
+        return None;
+    }
+    let sites = &report.summary().sites;
+    let mark_of = |key: Option<usize>| {
+        let found = sites.binary_search_by_key(&key?, |summary| summary.site).ok()?;
+        Some(mark(&sites[found]))
+    };
+    graph.nodes.iter_mut().for_each(|node| node.mark = mark_of(node.key).unwrap_or_default());
+    graph.arrows.iter_mut().for_each(|arrow| arrow.mark = mark_of(arrow.key).unwrap_or_default());
+    Some(mutineer_diagram::draw(&graph, Crowded::Chips))
+}
+
+/// How well a site is tested.
+fn mark(site: &SiteSummary) -> Mark {
+    match site.counts {
+        counts if counts.killable() == 0 => Mark::Plain,
+        counts if counts.survived == 0 => Mark::Good,
+        counts if site.not_reached == counts.killable() => Mark::Untested,
+        counts if counts.killed >= counts.survived => Mark::Fair,
+        _ => Mark::Poor,
+    }
+}

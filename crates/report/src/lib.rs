@@ -1,0 +1,17 @@
+//! Reports of an analysis: terminal, JSON, HTML, JUnit and CSV. It knows no kind of subject.
+
+mod csv;
+mod html;
+mod illustrated;
+mod json;
+mod junit;
+mod report;
+mod terminal;
+
+pub use csv::{spreadsheet_text, write_matrix};
+pub use html::write_html;
+pub use illustrated::{Change, Illustrated, NewArrow};
+pub use json::{Listing, write_json};
+pub use junit::{Case, CaseResult, JUnit, write_junit};
+pub use report::{Report, percent};
+pub use terminal::{write_figures, write_screen, write_survivors};

@@ -1,0 +1,26 @@
+use mutineer_analysis::Operator;
+
+use super::Rule;
+use crate::Edit;
+
+pub(super) const RULE: Rule = Rule {
+    operator: Operator {
+        name: "add-transition",
+        summary: "An event that should be refused is accepted.",
+        rule: "Adds a transition for each state, each event that it does not accept, and each \
+               target. In a Mealy machine it gets the output that comes first alphabetically.",
+        to_kill: "End a test with that event in that state, and expect `error`.",
+        before: "",
+        after: "locked --> open : push",
+    },
+    count: |place| match place.transition {
+        Some(_) => 0,
+        None => place.refused.len() * place.machine.states().len(),
+    },
+    edit: |place, index| Edit::Add {
+        state: place.state,
+        event: place.refused[index / place.machine.states().len()],
+        target: index % place.machine.states().len(),
+        output: place.default_output,
+    },
+};
