@@ -1,0 +1,5 @@
+//! Model file formats: one module for each, reading and writing.
+
+mod machines;
+
+pub use machines::{MACHINE_FORMATS, MachineFile, MachineFormat};

@@ -1,0 +1,155 @@
+//! PlantUML's state diagrams.
+
+use mutineer_syntax::{Diagnostic, Snippet, Source};
+
+use super::MachineFormat;
+use super::draft::Draft;
+use super::statechart::{self, Statechart};
+
+pub(super) const FORMAT: MachineFormat = MachineFormat {
+    name: "PlantUML",
+    extensions: &["puml", "plantuml", "pu", "iuml", "wsd"],
+    parse,
+    finals_accept: false,
+    start_example: "[*] --> STATE",
+    spelling: statechart::spelling("'"),
+};
+
+/// Statements that only change how the diagram looks.
+const DECORATIONS: [&str; 17] = [
+    "title",
+    "header",
+    "footer",
+    "caption",
+    "legend",
+    "note",
+    "skinparam",
+    "skin",
+    "hide",
+    "show",
+    "scale",
+    "mainframe",
+    "left to right direction",
+    "top to bottom direction",
+    "allowmixing",
+    "url",
+    "set",
+];
+
+/// Directives whose effect on the diagram is known without running them.
+const HARMLESS_DIRECTIVES: [&str; 4] = ["theme", "pragma", "define", "undef"];
+
+fn parse(source: &Source, draft: &mut Draft) -> Result<(), Diagnostic> {
+    let opens = |line: &Snippet| line.after_keyword("@startuml").is_some();
+    let mut lines = source.filled_lines().map(Snippet::trim);
+    // PlantUML ignores whatever stands outside `@startuml` and `@enduml`.
+    if lines.clone().any(|line| opens(&line)) {
+        lines.find(opens);
+    }
+    let mut chart = Statechart::default();
+    while let Some(line) = lines.next().filter(|_| !draft.diagnostics.is_full()) {
+        let line = without_block_comment(source, line, &mut lines)?;
+        if line.after_keyword("@enduml").is_some() {
+            draft.end = line.span().start;
+            if let Some(second) = lines.find(opens) {
+                draft.refuse(
+                    second.span(),
+                    "this file holds a second diagram",
+                    "move it to a file of its own",
+                );
+            }
+        } else if let Some(comment) =
+            ["'", "‘", "’"].iter().find_map(|mark| line.strip_prefix(mark))
+        {
+            draft.comment(comment);
+        } else if let Some(directive) = line.strip_prefix("!") {
+            preprocess(directive, draft);
+        } else if let Some(closer) = block_closer(line) {
+            skip_block(source, line, closer, &mut lines)?;
+        } else if !line.is_empty() && decoration(line).is_none() {
+            chart.statement(line, draft);
+        }
+    }
+    Ok(())
+}
+
+/// The code before a `/' comment '/` or, if there is none, the code after it.
+fn without_block_comment<'a>(
+    source: &Source,
+    line: Snippet<'a>,
+    lines: &mut impl Iterator<Item = Snippet<'a>>,
+) -> Result<Snippet<'a>, Diagnostic> {
+    let Some((before, inside)) = line.split_once("/'").filter(|_| !line.text.starts_with('\''))
+    else {
+        return Ok(line);
+    };
+    let error = |message, hint| source.error(line.span(), message).hint(hint);
+    match std::iter::once(inside).chain(lines).find_map(|line| line.split_once("'/")) {
+        None => Err(error("this comment is never closed", "end it with `'/`")),
+        Some((_, after)) if before.is_empty() => Ok(after),
+        Some((_, after)) if after.is_empty() => Ok(before),
+        Some(_) => {
+            Err(error("a comment cuts this statement in two", "move it to the end of the line"))
+        }
+    }
+}
+
+fn preprocess(directive: Snippet, draft: &mut Draft) {
+    let name = directive.split_while(|c| c.is_ascii_alphabetic()).0.text.to_lowercase();
+    if name.starts_with("include") || name == "import" {
+        let hint = "that is fine for styles; copy any states and transitions into this file";
+        draft.warn(directive.span(), "included files are not read", hint);
+    } else if !HARMLESS_DIRECTIVES.contains(&name.as_str()) && !directive.text.starts_with('$') {
+        let hint = "expand the file first, with `plantuml -preproc`";
+        draft.refuse(directive.span(), format!("`!{name}` needs PlantUML's preprocessor"), hint);
+    }
+}
+
+/// The keyword of a statement that only decorates, and what follows it.
+fn decoration(line: Snippet) -> Option<(&'static str, Snippet)> {
+    if Statechart::is_arrow(line) {
+        return None;
+    }
+    let placed = ["left", "right", "center"].iter().find_map(|side| line.after_keyword(side));
+    let mut keywords = [Some(line), placed].into_iter().flatten().flat_map(|text| {
+        DECORATIONS.iter().filter_map(move |word| Some((*word, text.after_keyword(word)?)))
+    });
+    keywords.next()
+}
+
+/// What ends the decoration that this line opens, if it goes on for several lines.
+fn block_closer(line: Snippet) -> Option<String> {
+    if line.text.starts_with("<style>") {
+        return Some("</style>".to_string());
+    }
+    let (keyword, rest) = decoration(line)?;
+    let opens = match keyword {
+        "skinparam" => return rest.text.ends_with('{').then(|| "}".to_string()),
+        "note" => !rest.text.contains([':', '"']),
+        "legend" => rest
+            .text
+            .split_whitespace()
+            .all(|w| ["left", "right", "top", "bottom", "center"].contains(&w)),
+        "title" | "header" | "footer" => rest.is_empty(),
+        _ => false,
+    };
+    opens.then(|| format!("end {keyword}"))
+}
+
+fn skip_block<'a>(
+    source: &Source,
+    opener: Snippet<'a>,
+    closer: String,
+    lines: &mut impl Iterator<Item = Snippet<'a>>,
+) -> Result<(), Diagnostic> {
+    let wanted = closer.replace(' ', "");
+    let mut depth = 0;
+    for line in std::iter::once(opener).chain(lines) {
+        let text = line.text.to_lowercase().replace(char::is_whitespace, "");
+        depth += i32::from(text.ends_with('{')) - i32::from(text == "}");
+        if text.ends_with(&wanted) && (wanted != "}" || depth == 0) {
+            return Ok(());
+        }
+    }
+    Err(source.error(opener.span(), "this is never closed").hint(format!("end it with `{closer}`")))
+}

@@ -1,0 +1,59 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use mutineer_analysis::{OperatorSet, find_mutant};
+use mutineer_diagram::{Crowded, draw};
+use mutineer_report::Illustrated;
+use mutineer_state_machines::{Mutation, Observe};
+use serde_json::json;
+
+use crate::exit::{Outcome, Stop};
+use crate::inputs::Inputs;
+use crate::options::Common;
+use crate::output::{check_report_path, print, print_data, print_json, write_file};
+
+/// Draw a model, or one of its mutants, as SVG
+#[derive(Args)]
+pub struct Draw {
+    /// A model (.mmd, .puml or .dot)
+    model: PathBuf,
+    /// Where to write the picture [default: standard output]
+    #[arg(long, short, value_name = "FILE.svg", required_if_eq("json", "true"))]
+    output: Option<PathBuf>,
+    /// Mark what the mutant with this id changes
+    #[arg(long, value_name = "ID")]
+    mutant: Option<String>,
+}
+
+impl Draw {
+    pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
+        if let Some(path) = &self.output {
+            check_report_path(path)?;
+            if path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("svg")) {
+                return Err(Stop::usage(
+                    format!("cannot draw {}", path.display()),
+                    "pictures are SVG: end the name in .svg",
+                ));
+            }
+        }
+        let machine = Inputs::read(&[self.model])?.model.machine;
+        let operators = if self.mutant.is_some() { OperatorSet::ALL } else { OperatorSet::NONE };
+        let mutation = Mutation::new(&machine, Observe::States, operators)?;
+        let graph = match &self.mutant {
+            Some(id) => mutation.graph_of(find_mutant(&mutation, id)?),
+            None => mutation.graph(),
+        };
+        let svg = draw(&graph, Crowded::Rows);
+        let Some(path) = &self.output else {
+            print_data(|out| out.write_all(svg.as_bytes()))?;
+            return Ok(Outcome::Done);
+        };
+        write_file(path, |out| out.write_all(svg.as_bytes()))?;
+        if common.json {
+            print_json(&json!({ "path": path.display().to_string() }))?;
+        } else {
+            print(|out| writeln!(out, "Wrote {}", path.display()))?;
+        }
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,150 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use mutineer_state_machines::{
+    Effort, Machine, PreparedSuite, Test, complete_suite, covering_suite,
+};
+use mutineer_syntax::notation::write_test;
+use mutineer_syntax::wording::counted;
+use serde_json::json;
+use twox_hash::XxHash3_64;
+
+use crate::exit::{Outcome, Stop};
+use crate::inputs::{Inputs, read_source};
+use crate::options::{Common, Mutating};
+use crate::output::{print, print_data, print_json, write_file};
+use crate::progress::with_progress;
+
+/// Starts the last line of a generated file, which shows later whether the file was edited.
+const SEAL: &str = "# checksum ";
+
+/// Write a short suite that kills every mutant that the given tests miss
+#[derive(Args)]
+pub struct Generate {
+    /// A model (.mmd, .puml or .dot), and any tests that it has already (.tests)
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Where to write the tests [default: standard output]
+    #[arg(long, short, value_name = "FILE.tests")]
+    output: Option<PathBuf>,
+    /// Replace that file even if it was written or edited by hand
+    #[arg(long)]
+    force: bool,
+    /// Write a suite that, on its own, exposes every faulty implementation with no more states
+    /// than the model
+    #[arg(long)]
+    complete: bool,
+    /// With --complete: allow for this many more states
+    #[arg(long, value_name = "K", requires = "complete", default_value_t = 0)]
+    extra_states: u16,
+    /// With --complete: allow for this many states in all
+    #[arg(long, value_name = "M", requires = "complete", conflicts_with = "extra_states")]
+    max_states: Option<u16>,
+    /// Search this many times as long for a shorter suite; 0 takes the first one found
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    effort: u16,
+    #[command(flatten)]
+    mutating: Mutating,
+}
+
+impl Generate {
+    pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
+        self.output.iter().try_for_each(|path| self.check_output(path))?;
+        let Inputs { model, suite, .. } = Inputs::read(&self.files)?;
+        let machine = &model.machine;
+        let mutation = self.mutating.of(machine)?;
+        let given = PreparedSuite::new(&mutation, &suite).map_err(Stop::TestsFail)?;
+        let max_states = self
+            .max_states
+            .map_or(machine.states().len() + usize::from(self.extra_states), usize::from);
+        let tests = with_progress("Generating tests", |progress| {
+            let effort = Effort { seed: common.seed, level: self.effort.into(), progress };
+            if self.complete {
+                complete_suite(&mutation, max_states, effort)
+            } else {
+                Ok(covering_suite(&given, effort))
+            }
+        })?;
+        let guarantee = match (self.complete, suite.tests().is_empty()) {
+            (true, _) => format!(
+                "They expose every faulty implementation with at most {}",
+                counted(max_states, "state")
+            ),
+            (false, true) => "They kill every mutant that is not equivalent".to_string(),
+            (false, false) if tests.is_empty() => {
+                "The given tests already kill every mutant that is not equivalent".to_string()
+            }
+            (false, false) => {
+                "With the given tests, they kill every mutant that is not equivalent".to_string()
+            }
+        };
+        let guarantee = format!("{guarantee}, observing {}.", mutation.observe().name());
+        let text = file_text(machine, &tests, &guarantee);
+        self.output
+            .iter()
+            .try_for_each(|path| write_file(path, |out| out.write_all(text.as_bytes())))?;
+
+        let steps: usize = tests.iter().map(|test| test.events().len()).sum();
+        if common.json {
+            let names = |test: &Test| {
+                test.events().map(|event| machine.event_name(event)).collect::<Vec<_>>()
+            };
+            let tests: Vec<_> = tests.iter().map(|test| json!({ "steps": names(test) })).collect();
+            print_json(&json!({ "tests": tests, "steps": steps, "path": self.output }))?;
+        } else if let Some(path) = &self.output {
+            let (tests, steps) = (counted(tests.len(), "test"), counted(steps, "step"));
+            print(|out| {
+                writeln!(out, "Wrote {tests} with {steps} to {}.\n{guarantee}", path.display())
+            })?;
+        } else {
+            print_data(|out| out.write_all(text.as_bytes()))?;
+        }
+        Ok(Outcome::Done)
+    }
+
+    /// Only a file that this command wrote, and that nobody has edited, is replaced unasked.
+    fn check_output(&self, path: &Path) -> Result<(), Stop> {
+        let name = path.display();
+        let same_file = |other: &PathBuf| {
+            fs::canonicalize(other)
+                .is_ok_and(|other| fs::canonicalize(path).is_ok_and(|own| own == other))
+        };
+        if self.files.iter().any(same_file) {
+            let hint =
+                "the new tests would replace it; write them to another file, and give `run` both";
+            return Err(Stop::usage(format!("{name} is also an input"), hint));
+        }
+        let untouched = || {
+            read_source(path).is_ok_and(|source| is_sealed(&source.text().replace("\r\n", "\n")))
+        };
+        if self.force || !path.is_file() || untouched() {
+            return Ok(());
+        }
+        let hint = "write to another file, or replace it with --force";
+        Err(Stop::usage(format!("{name} exists, and was written or edited by hand"), hint))
+    }
+}
+
+fn file_text(machine: &Machine, tests: &[Test], guarantee: &str) -> String {
+    let name = Path::new(machine.source().name()).file_name().unwrap_or_default().to_string_lossy();
+    let mut text = format!(
+        "# Tests for {}, from `mutineer generate`.\n# {guarantee}\n# They record what the model does: confirm that this is what it should do.\n\n",
+        name.replace(char::is_control, " ")
+    );
+    for (test, number) in tests.iter().zip(1..) {
+        write_test(&mut text, &format!("generated {number}"), &test.spell(machine));
+    }
+    text.truncate(text.trim_end().len());
+    let seal = format!("\n\n{SEAL}{}\n", checksum(&text));
+    text + &seal
+}
+
+fn checksum(body: &str) -> String {
+    format!("{:016x}", XxHash3_64::oneshot(body.trim_end().as_bytes()))
+}
+
+fn is_sealed(text: &str) -> bool {
+    text.is_empty()
+        || text.rsplit_once(SEAL).is_some_and(|(body, sum)| sum.trim_end() == checksum(body))
+}

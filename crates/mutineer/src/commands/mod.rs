@@ -1,0 +1,9 @@
+pub mod check;
+pub mod completions;
+pub mod diff;
+pub mod draw;
+pub mod explain;
+pub mod generate;
+pub mod mutants;
+pub mod run;
+pub mod test;

@@ -1,0 +1,146 @@
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use mutineer_analysis::{Mutant, Site, Subject, mutant_id, mutants};
+use mutineer_state_machines::Mutation;
+use mutineer_syntax::Diagnostic;
+use mutineer_syntax::wording::{counted, grouped};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::exit::{Outcome, Stop};
+use crate::inputs::Inputs;
+use crate::options::{Common, Mutating};
+use crate::output::{print_data, write_file};
+use crate::progress::with_progress;
+
+/// Each mutant is a whole file, so this is as much as `--out` writes.
+const MOST_BYTES_WRITTEN: u64 = 8 << 30;
+
+/// List a model's mutants, or write each as a file of its own
+#[derive(Args)]
+pub struct Mutants {
+    /// A model (.mmd, .puml or .dot); tests may be given as for `run`, and are not run
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    mutating: Mutating,
+    /// Write each mutant into this folder, named by its id
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace files in that folder that hold something else
+    #[arg(long, requires = "out")]
+    force: bool,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    id: String,
+    operator: &'static str,
+    element: &'a str,
+    description: String,
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+}
+
+impl Mutants {
+    pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
+        let inputs = Inputs::read(&self.files)?;
+        let mutation = self.mutating.of(&inputs.model.machine)?;
+        if let Some(folder) = &self.out {
+            self.write_files(folder, &inputs, &mutation)?;
+        }
+        print_data(|out| self.list(out, &inputs, &mutation, common.json))?;
+        let total = counted(mutation.total(), "mutant");
+        match &self.out {
+            Some(folder) => anstream::eprintln!("Wrote {total} to {}", folder.display()),
+            None if !common.json => anstream::eprintln!("{total}"),
+            None => {}
+        }
+        Ok(Outcome::Done)
+    }
+
+    fn list(
+        &self,
+        out: &mut dyn Write,
+        inputs: &Inputs,
+        subject: &dyn Subject,
+        json: bool,
+    ) -> io::Result<()> {
+        let mut current: Option<(usize, Site)> = None;
+        out.write_all(if json { b"{\"mutants\":[" } else { b"" })?;
+        for (number, mutant) in mutants(subject).enumerate() {
+            current.take_if(|(site, _)| *site != mutant.site);
+            let (_, site) = current.get_or_insert_with(|| (mutant.site, subject.site(mutant.site)));
+            let id = mutant_id(subject, mutant);
+            let row = Row {
+                path: self
+                    .out
+                    .as_ref()
+                    .map(|folder| path_of(folder, &id, inputs).display().to_string()),
+                id,
+                operator: subject.operators()[mutant.operator].name,
+                element: &site.element,
+                description: subject.describe(mutant),
+                line: site.location.as_ref().map(|location| location.line()),
+            };
+            if json {
+                out.write_all(if number > 0 { b"," } else { b"" })?;
+                serde_json::to_writer(&mut *out, &row)?;
+            } else {
+                let line = row.line.map(|line| format!("line {line}")).unwrap_or_default();
+                writeln!(
+                    out,
+                    "{:<34}  {line:<9}  {}  —  {}",
+                    row.id, row.element, row.description
+                )?;
+            }
+        }
+        out.write_all(if json { b"]}\n" } else { b"" })
+    }
+
+    fn write_files(&self, folder: &Path, inputs: &Inputs, mutation: &Mutation) -> Result<(), Stop> {
+        let bytes = mutation.total() * inputs.model.machine.source().text().len() as u64;
+        if bytes > MOST_BYTES_WRITTEN {
+            let message = format!(
+                "{} would take {} GiB",
+                counted(mutation.total(), "mutant"),
+                grouped(bytes >> 30)
+            );
+            let hint = format!(
+                "the limit is {} GiB; leave some out with --operators",
+                MOST_BYTES_WRITTEN >> 30
+            );
+            return Err(Stop::usage(message, hint));
+        }
+        let all: Vec<Mutant> = mutants(mutation).collect();
+        let path = |mutant: Mutant| path_of(folder, &mutant_id(mutation, mutant), inputs);
+        let text = |mutant: Mutant| inputs.model.mutant_text(&mutation.build(mutant));
+        let differs = |mutant: &&Mutant| {
+            fs::read(path(**mutant)).is_ok_and(|old| old != text(**mutant).as_bytes())
+        };
+        if let Some(&clash) = (!self.force).then(|| all.par_iter().find_first(differs)).flatten() {
+            let message = format!("{} exists and holds something else", path(clash).display());
+            return Err(Stop::usage(
+                message,
+                "write to another folder, or replace such files with --force",
+            ));
+        }
+        with_progress("Writing mutants", |progress| {
+            all.chunks(256).zip(1..).try_for_each(|(chunk, done)| -> Result<(), Diagnostic> {
+                progress(done, all.len().div_ceil(256) as u64);
+                chunk.par_iter().try_for_each(|&mutant| {
+                    write_file(&path(mutant), |out| out.write_all(text(mutant).as_bytes()))
+                })
+            })
+        })?;
+        Ok(())
+    }
+}
+
+fn path_of(folder: &Path, id: &str, inputs: &Inputs) -> PathBuf {
+    folder.join(id).with_extension(inputs.path.extension().unwrap_or_default())
+}

@@ -1,0 +1,120 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use mutineer_analysis::{Killers, Options, analyse};
+use mutineer_report::{self as report, Listing, Report, percent};
+use mutineer_state_machines::PreparedSuite;
+
+use crate::exit::{Outcome, Stop};
+use crate::inputs::Inputs;
+use crate::options::{Common, Mutating};
+use crate::output::{check_report_path, print, print_data, write_file};
+use crate::progress::with_progress;
+
+/// Mutate a model, run the tests on each mutant, and report what they miss
+#[derive(Args)]
+pub struct Run {
+    /// A model (.mmd, .puml or .dot) and its tests (.tests)
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    mutating: Mutating,
+    /// List every survivor with a test that kills it, not just one screen
+    #[arg(long, conflicts_with_all = ["summary", "json"])]
+    all: bool,
+    /// Give the figures only, without the mutants
+    #[arg(long)]
+    summary: bool,
+    /// Write a report that opens in a browser, offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write JUnit XML, with a failure for each survivor
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write the kill matrix as CSV
+    #[arg(long, value_name = "FILE")]
+    matrix: Option<PathBuf>,
+    /// Exit with 1 if the score is lower; a share such as 0.8, or a percentage such as 80%
+    #[arg(long, value_name = "SCORE", value_parser = parse_score)]
+    min_score: Option<f64>,
+}
+
+type WriteReport = fn(&mut dyn Write, &Report) -> io::Result<()>;
+
+impl Run {
+    pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
+        let writers: [WriteReport; 3] =
+            [report::write_html, report::write_junit, report::write_matrix];
+        let paths = [&self.html, &self.junit, &self.matrix].into_iter().zip(writers);
+        let files: Vec<_> =
+            paths.filter_map(|(path, write)| Some((path.as_ref()?, write))).collect();
+        files.iter().try_for_each(|(path, _)| check_report_path(path))?;
+
+        let Inputs { model, suite, .. } = Inputs::read(&self.files)?;
+        let (machine, name) = (&model.machine, model.machine.source().name());
+        let mutation = self.mutating.of(machine)?;
+        let judge = PreparedSuite::new(&mutation, &suite).map_err(Stop::TestsFail)?;
+        if mutation.total() == 0 {
+            let hint = "`mutineer explain` says what each operator needs";
+            return Err(Stop::usage(format!("these operators make no mutant of {name}"), hint));
+        }
+        let keep_groups = self.all || !files.is_empty() || (common.json && !self.summary);
+        let analysis = with_progress("Judging mutants", |progress| {
+            analyse(&judge, Options { killers: Killers::All, keep_groups, progress })
+        });
+        let report = Report {
+            title: name,
+            about: &format!("{}; observing {}", machine.about(), mutation.observe().name()),
+            judge: &judge,
+            analysis: &analysis,
+            witnesses: Some(&mutation),
+            picture: Some(&mutation),
+        };
+        for (path, write) in &files {
+            write_file(path, |out| write(out, &report))?;
+        }
+        self.print(&report, common)?;
+        files.iter().for_each(|(path, _)| anstream::eprintln!("Wrote {}", path.display()));
+
+        let score = analysis.summary.counts().score();
+        let missed = self.min_score.filter(|&least| score < least);
+        if let Some(least) = missed {
+            anstream::eprintln!(
+                "The score, {}, is under the minimum of {}.",
+                percent(score),
+                percent(least)
+            );
+        }
+        Ok(Outcome::finding_if(missed.is_some()))
+    }
+
+    fn print(&self, report: &Report, common: &Common) -> Result<(), Stop> {
+        let listing = if self.summary { Listing::Summary } else { Listing::EveryMutant };
+        if common.json {
+            return Ok(print_data(|out| report::write_json(out, report, listing))?);
+        }
+        Ok(print(|out| {
+            match (self.summary, self.all) {
+                (true, _) => report::write_figures(out, report)?,
+                (_, true) => report::write_survivors(out, report)?,
+                _ => report::write_screen(out, report)?,
+            }
+            if report.analysis.summary.counts().survived > 0 && !self.summary {
+                writeln!(
+                    out,
+                    "\n`mutineer generate` on the same files writes tests that kill every survivor."
+                )?;
+            }
+            Ok(())
+        })?)
+    }
+}
+
+fn parse_score(text: &str) -> Result<f64, String> {
+    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let score = number.trim().replace(',', ".").parse().ok().map(|number: f64| number / scale);
+    score.filter(|score| (0.0..=1.0).contains(score)).ok_or_else(|| {
+        "give a share from 0 to 1, such as 0.8, or a percentage, such as 80%".to_string()
+    })
+}

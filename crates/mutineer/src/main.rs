@@ -1,0 +1,62 @@
+//! The command line. Each command is a file in `commands/`; none holds a rule of its own.
+
+mod commands;
+mod exit;
+mod inputs;
+mod options;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::exit::{Outcome, Stop};
+
+/// Would your tests notice a mistake? Mutineer plants small faults in a model, runs your tests,
+/// and writes a test for each fault that they miss.
+#[derive(Parser)]
+#[command(name = "mutineer", version, after_help = exit::CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: options::Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(commands::run::Run),
+    Generate(commands::generate::Generate),
+    Test(commands::test::Test),
+    Check(commands::check::Check),
+    Mutants(commands::mutants::Mutants),
+    Diff(commands::diff::Diff),
+    Draw(commands::draw::Draw),
+    Explain(commands::explain::Explain),
+    Completions(commands::completions::Completions),
+}
+
+fn execute(Cli { command, common }: Cli) -> Result<Outcome, Stop> {
+    if let Some(jobs) = common.jobs {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.into()).build_global();
+        pool.map_err(|error| {
+            Stop::usage(format!("cannot start {jobs} threads: {error}"), "lower --jobs")
+        })?;
+    }
+    match command {
+        Command::Run(command) => command.execute(&common),
+        Command::Generate(command) => command.execute(&common),
+        Command::Test(command) => command.execute(&common),
+        Command::Check(command) => command.execute(&common),
+        Command::Mutants(command) => command.execute(&common),
+        Command::Diff(command) => command.execute(&common),
+        Command::Draw(command) => command.execute(&common),
+        Command::Explain(command) => command.execute(&common),
+        Command::Completions(command) => command.execute(),
+    }
+}
+
+fn main() -> ExitCode {
+    exit::code(execute(Cli::parse()))
+}

@@ -1,0 +1,27 @@
+//! A progress bar on standard error. It appears only on a terminal, and only for long work.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use mutineer_analysis::Progress;
+
+const PATIENCE: Duration = Duration::from_millis(300);
+const TICKS: u64 = 1000;
+
+pub fn with_progress<T>(task: &'static str, work: impl FnOnce(Progress) -> T) -> T {
+    let style = ProgressStyle::with_template("{prefix} {bar:32.cyan/blue} {percent}% ({elapsed})");
+    let bar = ProgressBar::new(TICKS).with_style(style.expect("the template is valid"));
+    if bar.is_hidden() {
+        return work(&|_, _| {});
+    }
+    let (bar, start, shown) = (bar.with_prefix(task), Instant::now(), AtomicU64::new(0));
+    let result = work(&|done, all| {
+        let tick = done * TICKS / all.max(1);
+        if shown.swap(tick, Relaxed) != tick && start.elapsed() > PATIENCE {
+            bar.set_position(tick);
+        }
+    });
+    bar.finish_and_clear();
+    result
+}

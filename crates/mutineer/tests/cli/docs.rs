@@ -1,0 +1,66 @@
+//! The manual says what the binary does.
+
+use std::fs;
+
+use crate::{Folder, items, root, text};
+
+fn page(name: &str) -> String {
+    fs::read_to_string(root().join(name)).unwrap()
+}
+
+#[test]
+fn the_readme_shows_what_its_first_command_prints() {
+    let (readme, folder) = (page("README.md"), Folder::new());
+    for name in ["patient.mmd", "patient.tests"] {
+        folder.write(&format!("examples/patient/{name}"), folder.read(name));
+    }
+    let line =
+        readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
+    let printed = folder.ends(0, line).out;
+    assert!(readme.contains(&printed), "{printed}");
+}
+
+#[test]
+fn the_commands_in_the_guide_work() {
+    let (guide, folder) = (page("docs/state-machines.md"), Folder::new());
+    let lines: Vec<_> = guide.lines().filter_map(|line| line.strip_prefix("mutineer ")).collect();
+    assert!(lines.len() >= 8);
+    for line in lines {
+        folder.ends(0, line.split('#').next().unwrap());
+    }
+}
+
+/// Run with `UPDATE_DOCS=1` to write the page anew.
+#[test]
+fn the_operator_reference_is_made_from_the_operators() {
+    let mut expected = "# Operators\n\n<!-- Generated from the operators' files; see docs/architecture.md. -->\n\n\
+        Each operator plants one kind of fault. `mutineer explain` prints the same, and `--operators` picks some.\n"
+        .to_string();
+    for operator in items(&Folder::new().json("explain")["operators"]) {
+        let field = |name: &str| text(&operator[name]);
+        let change = [("- ", field("before")), ("+ ", field("after"))].map(|(sign, lines)| {
+            lines.lines().map(|line| format!("{sign}{line}\n")).collect::<String>()
+        });
+        let (name, summary, rule, to_kill) =
+            (field("name"), field("summary"), field("rule"), field("to_kill"));
+        expected += &format!(
+            "\n## {name}\n\n{summary} {rule}\n\n```diff\n{}```\n\nTo kill it: {to_kill}\n",
+            change.concat()
+        );
+    }
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(root().join("docs/operators.md"), &expected).unwrap();
+    }
+    assert_eq!(page("docs/operators.md"), expected);
+}
+
+#[test]
+fn one_operator_can_be_explained_and_shells_get_completions() {
+    let folder = Folder::new();
+    assert!(
+        !folder.ends(0, "explain Retarget").prints("+ closed --> locked").out.contains("relabel")
+    );
+    for shell in ["bash", "zsh", "fish"] {
+        folder.ends(0, &format!("completions {shell}")).prints("extra-states");
+    }
+}
