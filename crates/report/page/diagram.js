@@ -91,9 +91,23 @@ class Diagram {
     const [source, target] = [this.node(from), this.node(to)];
     if (!source || !target) return;
     const [a, b] = [boxOf(source), boxOf(target)];
-    const { d, middle } = from === to ? loopAt(a, this.crowded ? side : 0) : arcBetween(a, b, side);
+    const { d, middle } = from === to ? loopAt(a, this.crowded ? side : 0) : this.clearestArc(a, b, side);
     this.overlay.prepend(shape("path", { class: `line ${mark}`, d, "marker-end": `url(#tip-${mark})` }));
     this.tag(middle, label, mark);
+  }
+
+  /** Of some arcs between two nodes, the first that crosses the fewest lit boxes and labels. @param {DOMRect} a @param {DOMRect} b @param {number} side */
+  clearestArc(a, b, side) {
+    const obstacles = [...this.svg.querySelectorAll(".node.lit, .label.lit, .tag")].map(boxOf);
+    /** @param {Point} point @param {number} margin */
+    const hits = ({ x, y }, margin) =>
+      obstacles.filter((box) => x > box.x - margin && x < box.x + box.width + margin && y > box.y - 6 && y < box.y + box.height + 6).length;
+    const arcs = [1, -1, 2, -2, 3, -3].map((bend) => {
+      const arc = arcBetween(a, b, side * bend);
+      const along = [0.15, 0.25, 0.35, 0.65, 0.75, 0.85].reduce((sum, part) => sum + hits(arc.at(part), 6), 0);
+      return { d: arc.d, middle: arc.at(0.5), crossings: along + 3 * hits(arc.at(0.5), 45) };
+    });
+    return arcs.reduce((best, arc) => (arc.crossings < best.crossings ? arc : best));
   }
 
   /** A framed text, kept inside the diagram and off the tags before it. @param {Point} at @param {string} text @param {string} mark */
@@ -130,34 +144,4 @@ function boxOf(element) {
 /** The nodes that an arrow joins; none for a node. @param {Element} element */
 function ends(element) {
   return element.getAttribute("data-ends")?.split("-").map(Number) ?? [];
-}
-
-/** @param {DOMRect} box @param {number} side 1 for above, -1 for below, and 0 for the left */
-function loopAt(box, side) {
-  if (side === 0) {
-    const y = box.y + box.height / 2;
-    return { d: `M${box.x},${y - 7}c-44,-24 -44,38 0,14`, middle: { x: box.x - 48, y: y - 26 } };
-  }
-  const [x, y] = [box.x + box.width / 2, side > 0 ? box.y : box.y + box.height];
-  return { d: `M${x - 10},${y}c-24,${-44 * side} 44,${-44 * side} 20,0`, middle: { x, y: y - 48 * side } };
-}
-
-/** @param {DOMRect} a @param {DOMRect} b @param {number} side */
-function arcBetween(a, b, side) {
-  /** @param {DOMRect} box */
-  const centre = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
-  const [p, q] = [centre(a), centre(b)];
-  const reach = (side * 130) / Math.hypot(q.x - p.x, q.y - p.y) + side * 0.1;
-  const bend = { x: (p.x + q.x) / 2 + (q.y - p.y) * reach, y: (p.y + q.y) / 2 - (q.x - p.x) * reach };
-  /** @param {DOMRect} box */
-  const border = (box) => {
-    const { x, y } = centre(box);
-    const out = Math.max((2 * Math.abs(bend.x - x)) / box.width, (2 * Math.abs(bend.y - y)) / box.height);
-    return { x: x + (bend.x - x) / out, y: y + (bend.y - y) / out };
-  };
-  const [start, end] = [border(a), border(b)];
-  return {
-    d: `M${start.x},${start.y}Q${bend.x},${bend.y} ${end.x},${end.y}`,
-    middle: { x: (start.x + 2 * bend.x + end.x) / 4, y: (start.y + 2 * bend.y + end.y) / 4 },
-  };
 }

@@ -15,7 +15,7 @@ function showDiagramTools({ viewport }) {
 /** @param {Diagram} diagram @param {Mutant} [mutant] */
 function caption({ crowded }, mutant) {
   if (mutant) {
-    return `The fault is drawn on the model: red is gone and blue is new. ${crowded ? "The test takes the highlighted way." : "Numbers follow the steps of the test."}`;
+    return `Red is gone in the mutant, and blue is new. ${crowded ? "The test takes the highlighted way." : "Numbers follow the steps of the test."}`;
   }
   return `${crowded ? "Each square stands for an arrow that leaves its box. Click one" : "Click a label or a box"} to see its mutants. ${page.note}`;
 }

@@ -83,11 +83,11 @@ class Places {
       self.classList.add("chosen");
       this.onShow(place, mutant);
     }, mutant.description, h("span.id", mutant.id));
-    const heading = mutants.length === 1 ? "This test catches it" : `This test catches all ${grouped(mutants.length)}`;
+    const heading = mutants.length === 1 ? "This test catches the fault below" : `This test catches the ${grouped(mutants.length)} faults below`;
     return h(
       "article",
-      inBatches(mutants, 3, fault),
       witness && h("div.witness", h("p", heading, button("link", (self) => copy(witness[0], self), "Copy")), h("code", witness[0])),
+      inBatches(mutants, 3, fault),
     );
   }
 }

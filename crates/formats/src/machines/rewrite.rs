@@ -14,12 +14,19 @@ pub(super) struct Spelling {
     /// Source, target, event and output.
     pub transition: fn(&str, &str, &str, Option<&str>) -> String,
     pub state: fn(&str) -> String,
-    /// A Moore state's label from its name and output, and a statement that sets a label.
-    pub moore: Option<(fn(&str, &str) -> String, fn(&str, &str) -> String)>,
+    pub moore: Option<MooreSpelling>,
     pub comment: &'static str,
     /// Whether `[*]` stands for the states `initial` and `final`. Otherwise a state takes on the
     /// defaults that hold where it is first mentioned.
     pub has_terminals: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct MooreSpelling {
+    /// A state's label, from its name and output.
+    pub label: fn(&str, &str) -> String,
+    /// A statement that gives the state with an id a label.
+    pub statement: fn(&str, &str) -> String,
 }
 
 /// Where one transition is written. Several may share a span.
@@ -144,7 +151,7 @@ impl MachineFile {
         edits: &mut Vec<TextEdit>,
         appended: &mut Vec<String>,
     ) {
-        let Some((label, statement)) = self.format.spelling.moore else { return };
+        let Some(MooreSpelling { label, statement }) = self.format.spelling.moore else { return };
         for (state, (id, label_span)) in self.outline.ids.iter().enumerate() {
             let changed = mutant
                 .state_output(state)

@@ -12,7 +12,7 @@ use self::labels::{edge_labels, node_label, quoted, spell_edge_label, spell_id};
 use self::parser::{Graph, Value};
 use super::MachineFormat;
 use super::draft::Draft;
-use super::rewrite::Spelling;
+use super::rewrite::{MooreSpelling, Spelling};
 
 pub(super) const FORMAT: MachineFormat = MachineFormat {
     name: "Graphviz DOT",
@@ -30,10 +30,10 @@ pub(super) const FORMAT: MachineFormat = MachineFormat {
             )
         },
         state: |id| format!("{};", spell_id(id)),
-        moore: Some((
-            |name, output| quoted(&format!("{name}|{output}")),
-            |id, label| format!("{} [label={label}];", spell_id(id)),
-        )),
+        moore: Some(MooreSpelling {
+            label: |name, output| quoted(&format!("{name}|{output}")),
+            statement: |id, label| format!("{} [label={label}];", spell_id(id)),
+        }),
         comment: "//",
         has_terminals: false,
     },
