@@ -116,9 +116,9 @@ class Diagram {
     const group = this.overlay.appendChild(shape("g", { class: `tag ${mark}` }));
     const words = group.appendChild(shape("text", { x: at.x, y: at.y }));
     words.textContent = text;
-    const view = this.svg.viewBox.baseVal;
+    const [left, right] = this.viewport.sides();
     const { width, height } = words.getBBox();
-    const x = Math.max(view.x + width / 2 + 6, Math.min(at.x, view.x + view.width - width / 2 - 6));
+    const x = Math.max(left + width / 2 + 6, Math.min(at.x, right - width / 2 - 6));
     const clash = mark !== "step" && others.find((other) =>
       Math.abs(other.x + other.width / 2 - x) < (other.width + width) / 2 &&
       Math.abs(other.y + other.height / 2 - at.y) < other.height);

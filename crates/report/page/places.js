@@ -83,7 +83,7 @@ class Places {
       self.classList.add("chosen");
       this.onShow(place, mutant);
     }, mutant.description, h("span.id", mutant.id));
-    const heading = mutants.length === 1 ? "This test catches the fault below" : `This test catches the ${grouped(mutants.length)} faults below`;
+    const heading = mutants.length === 1 ? "This test catches this fault" : `This test catches these ${grouped(mutants.length)} faults`;
     return h(
       "article",
       witness && h("div.witness", h("p", heading, button("link", (self) => copy(witness[0], self), "Copy")), h("code", witness[0])),

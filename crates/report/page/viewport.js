@@ -31,6 +31,13 @@ class Viewport {
     return this.svg.getScreenCTM()?.a || 1;
   }
 
+  /** The left and right edges of what is visible. @returns {[number, number]} */
+  sides() {
+    const { x, width } = this.svg.viewBox.baseVal;
+    const half = this.svg.clientWidth / this.scale() / 2;
+    return [x + width / 2 - half, x + width / 2 + half];
+  }
+
   /** @param {number} factor @param {Point} [at] the point that stays where it is */
   zoom(factor, at) {
     const box = this.svg.viewBox.baseVal;
