@@ -31,6 +31,13 @@ pub struct SiteSummary {
     pub example: Option<Mutant>,
 }
 
+impl SiteSummary {
+    /// Whether most of the site's mutants survive, and all of those because no test reaches them.
+    pub fn never_tried(&self) -> bool {
+        self.not_reached == self.counts.survived && self.counts.survived > self.counts.killed
+    }
+}
+
 /// An operator's share of the result. Equivalent and invalid mutants count in none of these.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct OperatorFigures {

@@ -8,7 +8,7 @@ use crate::{Graph, Mark, Node, columns, layered};
 /// Beyond these, labels along the arrows can no longer be read.
 const MOST_LABELLED_ARROWS: usize = 100;
 const MOST_LABELLED_NODES: usize = 60;
-const WIDEST_ON_A_PAGE: f64 = 1500.0;
+const WIDEST_LABELLED: f64 = 1500.0;
 
 /// How a graph with too many arrows to label shows them inside the node that they leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Layout {
         if graph.arrows.len() <= MOST_LABELLED_ARROWS && graph.nodes.len() <= MOST_LABELLED_NODES {
             let mut layout = Layout::unplaced(graph);
             layered::arrange(graph, &mut layout);
-            if crowded == Crowded::Rows || layout.bounds().width <= WIDEST_ON_A_PAGE {
+            if layout.bounds().width <= WIDEST_LABELLED {
                 return layout;
             }
         }

@@ -1,4 +1,4 @@
-//! The command line. Each command is a file in `commands/`; none holds a rule of its own.
+//! The command line. Each command is a file in `commands/`.
 
 mod commands;
 mod exit;
@@ -6,6 +6,7 @@ mod inputs;
 mod options;
 mod output;
 mod progress;
+mod seal;
 
 use std::process::ExitCode;
 

@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 use mutineer_analysis::OperatorSet;
 use mutineer_state_machines::{Machine, Mutation, OPERATORS, Observe};
 use mutineer_syntax::Diagnostic;
+use mutineer_syntax::wording::listed;
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -63,6 +64,14 @@ pub struct Mutating {
 }
 
 impl Mutating {
+    /// The chosen operators as words to put before "mutant"; none if all are used.
+    pub fn chosen(&self) -> String {
+        match OperatorSet::named(&OPERATORS, &self.operators) {
+            Ok(OperatorSet::ALL) => String::new(),
+            _ => format!("{} ", listed(&self.operators, usize::MAX)),
+        }
+    }
+
     pub fn of<'m>(&self, machine: &'m Machine) -> Result<Mutation<'m>, Diagnostic> {
         let operators = OperatorSet::named(&OPERATORS, &self.operators)?;
         Mutation::new(machine, self.observation.of(machine)?, operators)

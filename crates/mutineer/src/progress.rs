@@ -10,7 +10,8 @@ const PATIENCE: Duration = Duration::from_millis(300);
 const TICKS: u64 = 1000;
 
 pub fn with_progress<T>(task: &'static str, work: impl FnOnce(Progress) -> T) -> T {
-    let style = ProgressStyle::with_template("{prefix} {bar:32.cyan/blue} {percent}% ({elapsed})");
+    let style =
+        ProgressStyle::with_template("{prefix} {wide_bar:.cyan/blue} {percent}% ({elapsed})");
     let bar = ProgressBar::new(TICKS).with_style(style.expect("the template is valid"));
     if bar.is_hidden() {
         return work(&|_, _| {});

@@ -56,7 +56,7 @@ class Places {
       this.panel,
       h("nav", back, this.neighbour(place, -1, "Previous"), this.neighbour(place, 1, "Next")),
       h("h2.element", place.element),
-      h("p.muted", [where(place), tally(place.counts), place.mark === "untested" && "no test tries this"].filter(Boolean).join(" · ")),
+      h("p.muted", [where(place), tally(place.counts), place.mark === "untested" && "never tried"].filter(Boolean).join(" · ")),
       h(
         "div.scroll",
         inBatches([...byWitness], 10, ([witness, caught]) => this.witnessCard(place, witness, caught)),

@@ -140,7 +140,7 @@ fn place_heading(report: &Report, weak: &SiteSummary) -> String {
     let site = report.subject().site(weak.site);
     let location = site.location.map(|location| format!("{location}  ")).unwrap_or_default();
     let survivors = counted(weak.counts.survived, "survivor");
-    let note = if weak.not_reached == weak.counts.survived { ", never tried" } else { "" };
+    let note = if weak.never_tried() { ", never tried" } else { "" };
     format!("{location}{BOLD}{}{BOLD:#}  {DIM}({survivors}{note}){DIM:#}", site.element)
 }
 

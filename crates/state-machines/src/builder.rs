@@ -137,8 +137,14 @@ fn clash(machine: &Machine, earlier: Transition, later: Transition, span: Span) 
             .warning(span, format!("this transition repeats the one on line {line}"))
             .hint("it counts once; remove one of the two");
     }
+    let split = |t: Transition| t.output.is_some_and(|id| machine.output_name(id).contains('/'));
+    let slash = if split(earlier) || split(later) {
+        "; an event that holds a `/` goes in double quotes"
+    } else {
+        ""
+    };
     machine
         .source()
         .error(span, format!("state `{state}` has two transitions on `{event}`"))
-        .hint(format!("the other is on line {line}; remove one, or give each its own event"))
+        .hint(format!("the other is on line {line}; remove one, or give each its own event{slash}"))
 }

@@ -7,11 +7,13 @@ use crate::machine::{Move, REFUSED, SILENT};
 use crate::suite::Checks;
 use crate::{Kind, Machine, Observe, Test};
 
-/// The same events as a test for each machine, which passes on it and not on the other.
+/// The same events as a test for each machine, which says what that machine does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
     pub events: Vec<String>,
     pub tests: [String; 2],
+    /// For each machine, whether it lacks one of the events altogether.
+    pub lacks_event: [bool; 2],
 }
 
 /// `None` if the machines behave alike. An event that only one has is refused by the other.
@@ -30,7 +32,8 @@ pub fn difference(a: &Machine, b: &Machine, observe: Observe) -> Option<Differen
         };
         Test::record(machine, observe, &known, false, Checks::LastStep).spell(machine).join(", ")
     };
-    Some(Difference { tests: [test(0, a), test(1, b)], events })
+    let lacks_event = [0, 1].map(|side| word.iter().any(|pair| pair[side].is_none()));
+    Some(Difference { tests: [test(0, a), test(1, b)], events, lacks_event })
 }
 
 /// An event's number in each machine that has it.

@@ -19,21 +19,21 @@ pub enum Edit {
 
 impl Edit {
     /// The transition that goes, and the one that comes.
+    #[inline]
     pub(crate) fn swap(self, machine: &Machine) -> (Option<Transition>, Option<Transition>) {
-        let changed = |state, event, change: &dyn Fn(Transition) -> Option<Transition>| {
-            let old = machine.transition(state, event);
-            (old, old.and_then(change))
-        };
         match self {
-            Edit::Remove { state, event } => changed(state, event, &|_| None),
+            Edit::Remove { state, event } => (machine.transition(state, event), None),
             Edit::Relabel { state, event, to } => {
-                changed(state, event, &|old| Some(Transition { event: to, ..old }))
+                changed(machine.transition(state, event), |old| Transition { event: to, ..old })
             }
             Edit::Retarget { state, event, to } => {
-                changed(state, event, &|old| Some(Transition { target: to, ..old }))
+                changed(machine.transition(state, event), |old| Transition { target: to, ..old })
             }
             Edit::ChangeOutput { state, event, to } => {
-                changed(state, event, &|old| Some(Transition { output: Some(to), ..old }))
+                changed(machine.transition(state, event), |old| Transition {
+                    output: Some(to),
+                    ..old
+                })
             }
             Edit::Add { state, event, target, output } => {
                 (None, Some(Transition { state, event, target, output }))
@@ -41,6 +41,10 @@ impl Edit {
             Edit::ChangeStateOutput { .. } => (None, None),
         }
     }
+}
+
+fn changed<T: Copy>(old: Option<T>, change: impl Fn(T) -> T) -> (Option<T>, Option<T>) {
+    (old, old.map(change))
 }
 
 impl Machine {

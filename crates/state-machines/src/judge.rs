@@ -12,7 +12,7 @@ use mutineer_syntax::{Diagnostic, Diagnostics};
 use crate::machine::Move;
 use crate::operators::RULES;
 use crate::suite::Expectation;
-use crate::{Edit, Mutation, Suite};
+use crate::{Edit, Mutation, Suite, Transition};
 
 /// A step of the suite, with what the machine itself does there.
 struct Traced {
@@ -91,43 +91,33 @@ impl<'a> PreparedSuite<'a> {
     /// Finds the killers of a first-order mutant, and says whether any test reaches it.
     fn find_killers(&self, edit: Edit, wanted: Killers, found: &mut Vec<u32>) -> bool {
         let machine = self.mutation.machine;
-        let cell = |state, event| machine.cell(state, event);
-        let (changed, entry) = match edit {
-            Edit::Remove { state, event } => (cell(state, event), machine.refusal()),
-            Edit::Add { state, event, target, output } => {
-                (cell(state, event), machine.move_to(target, output))
-            }
-            Edit::Retarget { state, event, to } => {
-                let output = machine.step(state, event).output as usize;
-                (cell(state, event), machine.move_to(to, Some(output)))
-            }
-            Edit::ChangeOutput { state, event, to } => {
-                (cell(state, event), Move { output: to as u32, ..machine.step(state, event) })
-            }
-            Edit::Relabel { state, event, to } => {
-                let (old, new) = (cell(state, event), cell(state, to));
+        let cell = |transition: Transition| machine.cell(transition.state, transition.event);
+        let (old, new) = edit.swap(machine);
+        let entry = new.map_or(machine.refusal(), |new| machine.move_to(new.target, new.output));
+        match (old.map(cell), new.map(cell)) {
+            (Some(old), Some(new)) if old != new => {
                 let uses = self.merged_uses([old, new].into_iter());
-                let swapped = |at| {
-                    if at == old {
-                        new
-                    } else if at == new {
-                        old
-                    } else {
-                        at
-                    }
-                };
-                self.run(&uses, |at| machine.moves[swapped(at)], wanted, found);
-                return !uses.is_empty();
+                let patched = |at| if at == old { machine.refusal() } else { machine.moves[at] };
+                self.run(&uses, |at| if at == new { entry } else { patched(at) }, wanted, found);
+                !uses.is_empty()
             }
-            Edit::ChangeStateOutput { state, .. } => {
+            (Some(changed), _) | (_, Some(changed)) => {
+                let uses = &self.uses[changed];
+                self.run(
+                    uses,
+                    |at| if at == changed { entry } else { machine.moves[at] },
+                    wanted,
+                    found,
+                );
+                !uses.is_empty()
+            }
+            (None, None) => {
+                let state = self.mutation.deviation(edit).state;
                 let most = if wanted == Killers::First { 1 } else { usize::MAX };
                 found.extend(self.output_checks[state].iter().take(most));
-                return self.entered[state];
+                self.entered[state]
             }
-        };
-        let uses = &self.uses[changed];
-        self.run(uses, |at| if at == changed { entry } else { machine.moves[at] }, wanted, found);
-        !uses.is_empty()
+        }
     }
 
     fn merged_uses(&self, cells: impl Iterator<Item = usize>) -> Cow<'_, [u32]> {
@@ -189,7 +179,7 @@ impl Judge for PreparedSuite<'_> {
     }
 
     fn judge(&self, site: usize, wanted: Killers, emit: &mut dyn FnMut(Group)) {
-        let place = self.mutation.place(site);
+        let view = self.mutation.view(site);
         let (mut killers, mut found) = (Vec::new(), Vec::new());
         for (operator, rule) in RULES.iter().enumerate() {
             let count = self.mutation.mutant_count(site, operator);
@@ -200,7 +190,7 @@ impl Judge for PreparedSuite<'_> {
                 }
             };
             for index in 0..count {
-                let edit = (rule.edit)(&place, index as usize);
+                let edit = (rule.edit)(&view, index as usize);
                 found.clear();
                 let reached = self.find_killers(edit, wanted, &mut found);
                 let own = if !found.is_empty() {

@@ -4,6 +4,8 @@ use indexmap::IndexMap;
 use mutineer_syntax::Diagnostic;
 use mutineer_syntax::wording::listed;
 
+use rustc_hash::FxHashMap;
+
 use crate::observed::{Observed, Table};
 use crate::{Kind, Machine, Observe};
 
@@ -40,6 +42,18 @@ pub fn lint(machine: &Machine, observe: Observe) -> Vec<Diagnostic> {
             listed(alike.iter().map(|&state| format!("`{}`", machine.state_name(state))), 6);
         let message = format!("states {names} cannot be told apart by their {}", observe.name());
         warnings.push(warn(alike[1], message, "merge them, or make them differ in some way"));
+    }
+    let mut spellings = FxHashMap::default();
+    for state in 0..machine.sink() {
+        let name = machine.state_name(state);
+        if let Some(other) = spellings.insert(name.to_lowercase(), name) {
+            let message = format!("states `{other}` and `{name}` differ only in letter case");
+            warnings.push(warn(
+                state,
+                message,
+                "they are two states; spell them alike if they are one",
+            ));
+        }
     }
     warnings
 }

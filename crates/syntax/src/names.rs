@@ -16,7 +16,7 @@ pub fn canonical(name: &str) -> Cow<'_, str> {
             '‘' | '’' => '\'',
             '–' | '—' | '‑' => '-',
             c if is_double_quote(c) => '"',
-            c if c.is_control() => ' ',
+            c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => ' ',
             c => c,
         })
         .collect();

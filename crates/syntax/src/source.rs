@@ -1,15 +1,14 @@
 //! A file's text, with its name and its lines.
 
 use std::fmt;
-use std::io::Read;
 use std::sync::Arc;
-
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Diagnostic, Snippet, Span};
 
 /// The largest text file that is read.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
+
+const SAVE_AS_UTF_8: &str = "save the file with the encoding UTF-8";
 
 /// A named text. Cloning it is cheap.
 #[derive(Clone)]
@@ -40,16 +39,21 @@ impl Source {
         Source(Arc::new(Contents { name: name.into(), text, line_starts }))
     }
 
-    /// Reads UTF-8, or UTF-16 that has a byte order mark.
+    /// Reads UTF-8, or UTF-16 that has a byte order mark. Other bytes become U+FFFD, which does no
+    /// harm in a comment; readers pass names and strings to [`Source::require_readable`].
     pub fn decode(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
-        let mut text = String::new();
-        let mut decoder =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        if decoder.read_to_string(&mut text).is_err() || text.contains('\0') {
-            return Err(Diagnostic::error(format!("{name} is not UTF-8 text"))
-                .hint("save the file with the encoding UTF-8"));
+        let text = encoding_rs::UTF_8.decode(bytes).0;
+        if text.contains('\0') {
+            return Err(Diagnostic::error(format!("{name} is not UTF-8 text")).hint(SAVE_AS_UTF_8));
         }
         Ok(Source::new(name, text))
+    }
+
+    pub fn require_readable(&self, text: &str, span: Span) -> Result<(), Diagnostic> {
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(self.error(span, "this text is not UTF-8").hint(SAVE_AS_UTF_8));
+        }
+        Ok(())
     }
 
     pub fn name(&self) -> &str {

@@ -17,6 +17,8 @@ pub(super) const EVENTS_MARK: &str = "@events";
 #[derive(Default)]
 pub(super) struct DraftState {
     pub state: State,
+    /// The id as the file spells it.
+    pub written: String,
     pub output: Option<String>,
     /// Where the label that holds the output is written.
     pub label_span: Option<Span>,
@@ -39,6 +41,8 @@ pub(super) struct Draft {
     declared_events: Vec<String>,
     /// Where statements can be added.
     pub end: u32,
+    /// Whether the file sets defaults that would change what an added arrow means.
+    pub edge_defaults: bool,
     pub diagnostics: Diagnostics,
 }
 
@@ -52,17 +56,21 @@ impl Draft {
             start: None,
             declared_events: Vec::new(),
             end: source.text().len() as u32,
+            edge_defaults: false,
             diagnostics: Diagnostics::default(),
         }
     }
 
     /// The number of the state with this id, which is new if it was not mentioned before.
     pub fn state(&mut self, id: &str, span: Span) -> usize {
-        let id = canonical(id);
+        let (written, id) = (id, canonical(id));
         self.states.get_index_of(&*id).unwrap_or_else(|| {
             let state = State { name: id.to_string(), span, ..State::default() };
             self.states
-                .insert_full(id.into_owned(), DraftState { state, ..DraftState::default() })
+                .insert_full(
+                    id.into_owned(),
+                    DraftState { state, written: written.to_string(), ..DraftState::default() },
+                )
                 .0
         })
     }
@@ -105,6 +113,13 @@ impl Draft {
     }
 
     pub fn finish(&mut self) -> Option<(Machine, Outline)> {
+        self.require_readable_names();
+        // An empty output counts as one only in a machine whose every transition has an output.
+        if self.arrows.iter().any(|arrow| arrow.label.output.is_none()) {
+            self.arrows
+                .iter_mut()
+                .for_each(|arrow| _ = arrow.label.output.take_if(|text| text.is_empty()));
+        }
         let listed = self.split_event_lists();
         self.warn_of_guards();
         let mut builder = Builder::new(&self.source);
@@ -124,14 +139,39 @@ impl Draft {
         }
         let start = self.start.map_or(0, |(state, _)| state);
         let machine = builder.finish(start, self.format.finals_accept, &mut self.diagnostics)?;
-        let ids = self.states.iter().map(|(id, draft)| (id.clone(), draft.label_span)).collect();
-        Some((machine, Outline { statements, ids, listed, end: self.end }))
+        let ids =
+            self.states.values().map(|draft| (draft.written.clone(), draft.label_span)).collect();
+        Some((
+            machine,
+            Outline {
+                statements,
+                ids,
+                listed,
+                start: self.start?.1,
+                edge_defaults: self.edge_defaults,
+                end: self.end,
+            },
+        ))
+    }
+
+    fn require_readable_names(&mut self) {
+        let states = self
+            .states
+            .values()
+            .flat_map(|s| [(Some(&s.state.name), s.state.span), (s.output.as_ref(), s.state.span)]);
+        let labels = self
+            .arrows
+            .iter()
+            .flat_map(|a| [(Some(&a.label.event), a.span), (a.label.output.as_ref(), a.span)]);
+        let mut names = states.chain(labels).filter_map(|(name, span)| Some((name?, span)));
+        self.diagnostics
+            .keep(names.try_for_each(|(name, span)| self.source.require_readable(name, span)));
     }
 
     fn missing_start(&self) -> Diagnostic {
         let (id, span) =
             self.states.first().map_or(("A", Span::default()), |(id, s)| (id, s.state.span));
-        let example = self.format.start_example.replace("STATE", id);
+        let example = (self.format.spelling.start)(id);
         self.source
             .error(span, "the machine has no start state")
             .hint(format!("mark one: `{example}`"))
@@ -140,26 +180,28 @@ impl Draft {
     /// `a, b` stands for two arrows if both are events elsewhere in the file. Returns such events.
     fn split_event_lists(&mut self) -> FxHashSet<String> {
         let mut listed = FxHashSet::default();
-        if !self.arrows.iter().any(|arrow| arrow.label.event.contains(',')) {
+        if self.arrows.iter().all(|arrow| arrow.label.parts.is_empty()) {
             return listed;
         }
         let events =
             self.arrows.iter().map(|arrow| &arrow.label.event).chain(&self.declared_events);
         let known: FxHashSet<String> = events.cloned().collect();
         for arrow in std::mem::take(&mut self.arrows) {
-            let events = comma_list(&arrow.label.event);
-            if events.len() > 1 && events.iter().all(|event| known.contains(*event)) {
-                listed.extend(events.iter().map(|event| event.to_string()));
+            let events = &arrow.label.parts;
+            if events.len() > 1 && events.iter().all(|event| known.contains(event)) {
+                listed.extend(events.iter().cloned());
                 self.arrows.extend(events.iter().map(|event| Arrow {
-                    label: Label { event: event.to_string(), output: arrow.label.output.clone() },
+                    label: Label::new(event, arrow.label.output.as_deref()),
                     ..arrow
                 }));
                 continue;
             }
             if events.len() > 1 {
                 let (event, comment) = (&arrow.label.event, self.format.spelling.comment);
-                let hint =
-                    format!("if it lists several, add the line `{comment} {EVENTS_MARK} {event}`");
+                let hint = format!(
+                    "if it lists several, add the line `{comment} {EVENTS_MARK} {}`",
+                    events.join(", ")
+                );
                 self.warn(arrow.span, format!("`{event}` is read as the name of one event"), hint);
             }
             self.arrows.push(arrow);
@@ -168,8 +210,12 @@ impl Draft {
     }
 
     fn warn_of_guards(&mut self) {
-        let guarded =
-            |arrow: &&Arrow| arrow.label.event.ends_with(']') && arrow.label.event.contains(" [");
+        let guarded = |arrow: &&Arrow| {
+            arrow.label.event.ends_with(']')
+                && (arrow.label.event.contains(" [")
+                    || arrow.label.event.contains(['<', '>', '='])
+                    || arrow.label.event.starts_with('['))
+        };
         if let Some(Arrow { label, span, .. }) = self.arrows.iter().find(guarded) {
             let message =
                 format!("guards are not evaluated: `{}` is the name of one event", label.event);

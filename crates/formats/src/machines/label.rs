@@ -8,12 +8,28 @@ use mutineer_syntax::notation::{is_balanced, split_outside};
 pub(super) struct Label {
     /// Empty if the arrow has no label.
     pub event: String,
+    /// Empty after a `/` that nothing follows.
     pub output: Option<String>,
+    /// The events that this one stands for if it is a list, which is not certain.
+    pub parts: Vec<String>,
 }
 
 impl Label {
-    pub fn new(event: &str, output: &str) -> Label {
-        Label { event: name(event), output: Some(name(output)).filter(|output| !output.is_empty()) }
+    pub fn new(event: &str, output: Option<&str>) -> Label {
+        let event = name(event);
+        let commas = if event.contains(',') { comma_list(&event) } else { Vec::new() };
+        let parts = if commas.len() > 1 {
+            commas
+        } else if event.contains(" | ") {
+            event.split(" | ").collect()
+        } else {
+            Vec::new()
+        };
+        Label {
+            parts: parts.into_iter().map(String::from).collect(),
+            event,
+            output: output.map(name),
+        }
     }
 
     /// Splits at the first `/` outside quotes and brackets.
@@ -22,8 +38,8 @@ impl Label {
         let parts = split_outside(text, &["/"])
             .or_else(|| text.split_once("/").filter(|_| !is_balanced(text.text)));
         match parts {
-            Some((event, output)) => Label::new(event.text, output.text),
-            None => Label::new(text.text, ""),
+            Some((event, output)) => Label::new(event.text, Some(output.text)),
+            None => Label::new(text.text, None),
         }
     }
 

@@ -4,6 +4,7 @@ use mutineer_syntax::names::canonical;
 use mutineer_syntax::{Diagnostic, Snippet, Source};
 
 use super::MachineFormat;
+use super::arrows::starts_like_an_arrow;
 use super::draft::Draft;
 use super::statechart::{self, Statechart};
 
@@ -12,7 +13,6 @@ pub(super) const FORMAT: MachineFormat = MachineFormat {
     extensions: &["mmd", "mermaid"],
     parse,
     finals_accept: false,
-    start_example: "[*] --> STATE",
     spelling: statechart::spelling("%%"),
 };
 
@@ -53,9 +53,11 @@ fn parse(source: &Source, draft: &mut Draft) -> Result<(), Diagnostic> {
         } else if let Some(chart) = &mut chart {
             let keyword = |word| {
                 line.after_keyword(word)
-                    .filter(|rest| !rest.is_empty() && !Statechart::is_arrow(line))
+                    .filter(|rest| !rest.is_empty() && !starts_like_an_arrow(line))
             };
-            if let Some(note) = keyword("note").filter(|rest| !rest.text.starts_with(':')) {
+            if Statechart::is_crowded(line, draft) {
+                continue;
+            } else if let Some(note) = keyword("note").filter(|rest| !rest.text.starts_with(':')) {
                 if !note.text.contains([':', '"']) {
                     draft.end = skip_until("end note", &|line| line.ends_with("end note"))?;
                 }
@@ -73,7 +75,7 @@ fn parse(source: &Source, draft: &mut Draft) -> Result<(), Diagnostic> {
             chart = Some(Statechart::default());
         }
     }
-    chart.map(drop).ok_or_else(|| {
+    chart.map(|chart| chart.finish(draft)).ok_or_else(|| {
         Diagnostic::error(format!("{} holds no diagram", source.name()))
             .hint("a state diagram starts with the line `stateDiagram-v2`")
     })

@@ -1,5 +1,6 @@
 //! The formats of state machines.
 
+mod arrows;
 mod dot;
 mod draft;
 mod label;
@@ -24,8 +25,6 @@ pub struct MachineFormat {
     parse: fn(&Source, &mut Draft) -> Result<(), Diagnostic>,
     /// Whether final states, in a machine without outputs, make it an acceptor.
     finals_accept: bool,
-    /// How to mark the start, for a hint.
-    start_example: &'static str,
     spelling: Spelling,
 }
 

@@ -3,6 +3,7 @@
 use mutineer_syntax::{Diagnostic, Snippet, Source};
 
 use super::MachineFormat;
+use super::arrows::starts_like_an_arrow;
 use super::draft::Draft;
 use super::statechart::{self, Statechart};
 
@@ -11,7 +12,6 @@ pub(super) const FORMAT: MachineFormat = MachineFormat {
     extensions: &["puml", "plantuml", "pu", "iuml", "wsd"],
     parse,
     finals_accept: false,
-    start_example: "[*] --> STATE",
     spelling: statechart::spelling("'"),
 };
 
@@ -64,13 +64,33 @@ fn parse(source: &Source, draft: &mut Draft) -> Result<(), Diagnostic> {
             draft.comment(comment);
         } else if let Some(directive) = line.strip_prefix("!") {
             preprocess(directive, draft);
+        } else if line.after_keyword("stateDiagram").is_some() {
+            return Err(source
+                .error(line.span(), "this is a Mermaid diagram")
+                .hint("end the file's name in .mmd"));
+        } else if line.text.ends_with('\\') {
+            return Err(source
+                .error(line.span(), "this statement goes on in the next line")
+                .hint("join the lines; `\\n` breaks a label"));
+        } else if Statechart::is_crowded(line, draft) {
+            continue;
         } else if let Some(closer) = block_closer(line) {
+            chart.notes.extend(note_id(line));
             skip_block(source, line, closer, &mut lines)?;
-        } else if !line.is_empty() && decoration(line).is_none() {
+        } else if decoration(line).is_some() {
+            chart.notes.extend(note_id(line));
+        } else if !line.is_empty() {
             chart.statement(line, draft);
         }
     }
+    chart.finish(draft);
     Ok(())
+}
+
+/// The id in `note "text" as N1` or `note as N1`.
+fn note_id(line: Snippet) -> Option<String> {
+    let rest = line.after_keyword("note")?.text.rsplit('"').next()?;
+    rest.split_whitespace().skip_while(|word| *word != "as").nth(1).map(String::from)
 }
 
 /// The code before a `/' comment '/` or, if there is none, the code after it.
@@ -84,6 +104,10 @@ fn without_block_comment<'a>(
         return Ok(line);
     };
     let error = |message, hint| source.error(line.span(), message).hint(hint);
+    if !before.is_empty() && !inside.text.contains("'/") {
+        let hint = "start a comment of several lines on a line of its own; in a label, put a space after the `/`";
+        return Err(error("`/'` opens a comment in the middle of this statement", hint));
+    }
     match std::iter::once(inside).chain(lines).find_map(|line| line.split_once("'/")) {
         None => Err(error("this comment is never closed", "end it with `'/`")),
         Some((_, after)) if before.is_empty() => Ok(after),
@@ -107,7 +131,7 @@ fn preprocess(directive: Snippet, draft: &mut Draft) {
 
 /// The keyword of a statement that only decorates, and what follows it.
 fn decoration(line: Snippet) -> Option<(&'static str, Snippet)> {
-    if Statechart::is_arrow(line) {
+    if starts_like_an_arrow(line) {
         return None;
     }
     let placed = ["left", "right", "center"].iter().find_map(|side| line.after_keyword(side));

@@ -6,14 +6,16 @@ use mutineer_syntax::{Span, TextEdit, apply_edits};
 use rustc_hash::FxHashSet;
 
 use super::MachineFile;
+use super::arrows::TERMINAL;
 use super::draft::EVENTS_MARK;
-use super::statechart::{FINAL, INITIAL, TERMINAL};
+use super::statechart::{FINAL, INITIAL};
 
 /// How a format writes each statement. States are given by their ids.
 pub(super) struct Spelling {
     /// Source, target, event and output.
     pub transition: fn(&str, &str, &str, Option<&str>) -> String,
     pub state: fn(&str) -> String,
+    pub start: fn(&str) -> String,
     pub moore: Option<MooreSpelling>,
     pub comment: &'static str,
     /// Whether `[*]` stands for the states `initial` and `final`. Otherwise a state takes on the
@@ -42,6 +44,9 @@ pub(super) struct Outline {
     pub ids: Vec<(String, Option<Span>)>,
     /// The events in lists such as `a, b`, which are lists only while each event is known.
     pub listed: FxHashSet<String>,
+    /// The statement that marks the start.
+    pub start: Span,
+    pub edge_defaults: bool,
     pub end: u32,
 }
 
@@ -69,6 +74,9 @@ impl MachineFile {
                 here.extract_if(.., |t| !self.format.spelling.has_terminals && mentioned_later(t)),
             );
             let mut lines = self.lost_states(span, &here, mutant);
+            if span == self.outline.start && !self.format.spelling.has_terminals {
+                lines.push((self.format.spelling.start)(self.id(machine.start())));
+            }
             lines.extend(here.iter().map(|&transition| self.spell(transition)));
             edits.push(self.replace(span, &lines));
         }
@@ -100,7 +108,13 @@ impl MachineFile {
         let from = if self.is_initial(state) { TERMINAL } else { self.id(state) };
         let to = if self.is_final(target) { TERMINAL } else { self.id(target) };
         let output = output.map(|output| self.machine.output_name(output));
-        (self.format.spelling.transition)(from, to, self.machine.event_name(event), output)
+        let text =
+            (self.format.spelling.transition)(from, to, self.machine.event_name(event), output);
+        if self.outline.edge_defaults {
+            format!("{{ edge [style=solid, dir=forward] {text} }}")
+        } else {
+            text
+        }
     }
 
     /// Declarations of the states that only the statement at `span` brought in.
@@ -119,14 +133,22 @@ impl MachineFile {
             .collect()
     }
 
-    /// The marks of `initial` and `final`, where no transition carries them any more.
+    /// The marks of `initial` and `final`, where no transition carries them any more or where one
+    /// now calls them by name.
     fn lost_terminals(&self, mutant: &Machine) -> impl Iterator<Item = String> {
-        let lost = |uses: &dyn Fn(Transition) -> bool| {
-            self.machine.transitions().any(uses) && !mutant.transitions().any(uses)
+        let gone = |machine: &Machine, other: &Machine, uses: &dyn Fn(Transition) -> bool| {
+            machine.transitions().any(uses) && !other.transitions().any(uses)
         };
-        let initial =
-            lost(&|t| self.is_initial(t.state)).then(|| format!("{TERMINAL} --> {INITIAL}"));
-        let last = lost(&|t| self.is_final(t.target)).then(|| format!("{FINAL} --> {TERMINAL}"));
+        let needs_mark = |carries: &dyn Fn(Transition) -> bool,
+                          names: &dyn Fn(Transition) -> bool| {
+            gone(&self.machine, mutant, carries)
+                || gone(mutant, &self.machine, carries)
+                || gone(mutant, &self.machine, names)
+        };
+        let initial = needs_mark(&|t| self.is_initial(t.state), &|t| self.is_initial(t.target))
+            .then(|| (self.format.spelling.start)(INITIAL));
+        let last = needs_mark(&|t| self.is_final(t.target), &|t| self.is_final(t.state))
+            .then(|| format!("{FINAL} --> {TERMINAL}"));
         initial.into_iter().chain(last)
     }
 

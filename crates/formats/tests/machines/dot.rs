@@ -71,6 +71,26 @@ fn an_acceptor_takes_its_final_states_from_the_defaults_at_their_first_mention()
 }
 
 #[test]
+fn an_empty_output_is_an_output() {
+    assert_eq!(
+        kind(r#"digraph { __start0 -> s; s -> s [label="a/"]; s -> s [label="b/x"] }"#),
+        Kind::Mealy
+    );
+}
+
+#[test]
+fn edges_are_read_as_they_are_drawn() {
+    let text = r#"digraph { __start0 -> a; a -> b [label=0]; b -> b [xlabel=1]; a -> c [label="0\n1", dir=back] }"#;
+    reads_as("dot", text, &[">a b c", "a -0-> b", "b -1-> b", "c -0-> a", "c -1-> a"]);
+}
+
+#[test]
+fn a_label_that_is_passed_over_gets_a_warning() {
+    reports("dot", MEALY, &[(9, "start arrow")]);
+    reports("dot", &MOORE.replace("wait", "\"GET /x\""), &[(2, "transitions have outputs")]);
+}
+
+#[test]
 fn what_has_no_deterministic_meaning_is_refused() {
     let text = "digraph {\n__start0 -> a\na -> b\na -> b [label=\"ε\"]\na -> a [label=\"x/1\"]\na -> a [label=\"x/2\"]\n__start1 -> b\n}";
     reports(

@@ -110,7 +110,7 @@ fn everything_without_a_deterministic_meaning_is_refused_in_one_reading() {
         (15, "`fork` state"),
         (16, "starts in both `A` and `B`"),
         (17, "expected a transition"),
-        (18, "two transitions"),
+        (18, "two statements"),
     ];
     reports("mmd", text, &expected);
 }
@@ -122,6 +122,34 @@ fn what_is_read_otherwise_than_it_may_be_meant_gets_a_warning() {
         "mmd",
         text,
         &[(3, "guards are not evaluated"), (4, "repeats the one on line 3"), (5, "description")],
+    );
+}
+
+#[test]
+fn a_transition_is_never_lost_in_a_decoration_or_a_description() {
+    let text = "stateDiagram\n[*] --> A\nTitle --> main-menu : go\nA : busy; A --> A : x\ndirection LR; A --> A : y";
+    reports(
+        "mmd",
+        text,
+        &[(3, "expected a transition"), (4, "two statements"), (5, "two statements")],
+    );
+}
+
+#[test]
+fn a_state_named_like_a_terminal_is_one_with_it_only_when_the_file_says_so() {
+    let text =
+        "stateDiagram\n[*] --> initial : on\ninitial --> final : submit\ninitial --> [*] : cancel";
+    reports("mmd", text, &[(2, "`initial` is also"), (3, "`final` is also")]);
+    reports("mmd", &format!("{text}\n[*] --> initial\nfinal --> [*]"), &[]);
+    reports("mmd", "stateDiagram\n[*] --> initial\ninitial --> final : go", &[]);
+}
+
+#[test]
+fn styling_tags_are_no_part_of_a_label() {
+    reads_as(
+        "mmd",
+        "stateDiagram\n[*] --> A\nA --> A : <b>go</b> / <color:red>x<y</color>",
+        &[">A", "A -go ⇒ x<y-> A"],
     );
 }
 

@@ -54,6 +54,10 @@ note on link
   X --> Y : no
 end note
 note "floating" as N1
+N1 .. open
+N1 --> closed
+state open {
+}
 note right of open : one line
 legend right
   X --> Y : no
@@ -83,4 +87,16 @@ fn nothing_that_could_hold_a_transition_is_dropped_in_silence() {
         (3, "not read"),
     ];
     reports("puml", text, &expected);
+    reports(
+        "puml",
+        "[*] --> A\nA --> B : get/'ok'\nB --> A : x /' c '/",
+        &[(2, "opens a comment")],
+    );
+    reports("puml", "[*] --> A\nA --> B : go \\\nmore", &[(2, "next line")]);
+}
+
+#[test]
+fn end_states_keep_their_names() {
+    let text = "state ok <<end>>\nstate bad <<end>>\n[*] --> A\nA --> ok : x\nA --> bad : y";
+    reads_as("puml", text, &[">A bad! ok!", "A -x-> ok", "A -y-> bad"]);
 }

@@ -5,7 +5,7 @@ use crate::{dot, mermaid, outline, plantuml, read};
 
 const TERMINALS: &str = "stateDiagram-v2\r\n  [*] --> A : make\r\n  A --> B : \"r/w\" / x\r\n  A --> B : \"r/w\" / x\r\n  A --> A : make, end\r\n  B --> [*] : end";
 
-pub const FIXTURES: [(&str, &str); 8] = [
+pub const FIXTURES: [(&str, &str); 13] = [
     ("mmd", mermaid::DECORATED),
     ("mmd", TERMINALS),
     ("mmd", "stateDiagram\n[*] --> note\nnote --> class : a"),
@@ -13,6 +13,11 @@ pub const FIXTURES: [(&str, &str); 8] = [
     ("dot", dot::MEALY),
     ("dot", dot::MOORE),
     ("dot", dot::ACCEPTOR),
+    ("dot", "digraph { __start0 -> a -> b [label=x]; edge [style=invis] }"),
+    ("dot", "digraph { \"b–c\" [shape=doublecircle]; __start0 -> a; a -> \"b–c\" [label=x] }"),
+    ("dot", "digraph { node [shape=plaintext]; __start0 -> a; a -> b [label=x] }"),
+    ("dot", r#"digraph { __start0 -> a; a -> b [label="x/"]; b -> a [label="y/z"] }"#),
+    ("puml", "@startuml\nstate \"Not used\"\n[*] --> A\nA --> A : x\n@enduml"),
     ("dot", r#"digraph{__start0->"node" "node"->b[label=<a/b | c<br/>say "x\y">]}"#),
 ];
 

@@ -41,10 +41,12 @@ impl Diff {
                     writeln!(out, "Only one marks {states} as final; `--observe acceptance` compares that.")
                 })
             })?,
-            Some(Difference { events, tests: [ours, theirs] }) => print(|out| {
+            Some(Difference { events, tests: [ours, theirs], lacks_event }) => print(|out| {
                 let steps = counted(events.len(), "step");
                 writeln!(out, "The models differ after {steps}, observing {seen}.")?;
-                writeln!(out, "\n{first}:\n  {ours}\n{second}:\n  {theirs}")
+                let [a, b] =
+                    lacks_event.map(|lacks| if lacks { "  # it has no such event" } else { "" });
+                writeln!(out, "\n{first}:\n  {ours}{a}\n{second}:\n  {theirs}{b}")
             })?,
         }
         Ok(Outcome::finding_if(found.is_some()))

@@ -3,21 +3,19 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mutineer_state_machines::{
-    Effort, Machine, PreparedSuite, Test, complete_suite, covering_suite,
+    Effort, Machine, Mutation, PreparedSuite, Test, complete_suite, covering_suite,
 };
+use mutineer_syntax::Diagnostic;
 use mutineer_syntax::notation::write_test;
 use mutineer_syntax::wording::counted;
 use serde_json::json;
-use twox_hash::XxHash3_64;
 
 use crate::exit::{Outcome, Stop};
 use crate::inputs::{Inputs, read_source};
 use crate::options::{Common, Mutating};
-use crate::output::{print, print_data, print_json, write_file};
+use crate::output::{print, print_data, print_diagnostics, print_json, write_file};
 use crate::progress::with_progress;
-
-/// Starts the last line of a generated file, which shows later whether the file was edited.
-const SEAL: &str = "# checksum ";
+use crate::seal::{is_sealed, sealed};
 
 /// Write a short suite that kills every mutant that the given tests miss
 #[derive(Args)]
@@ -66,20 +64,21 @@ impl Generate {
                 Ok(covering_suite(&given, effort))
             }
         })?;
-        let guarantee = match (self.complete, suite.tests().is_empty()) {
-            (true, _) => format!(
-                "They expose every faulty implementation with at most {}",
-                counted(max_states, "state")
-            ),
-            (false, true) => "They kill every mutant that is not equivalent".to_string(),
-            (false, false) if tests.is_empty() => {
-                "The given tests already kill every mutant that is not equivalent".to_string()
-            }
-            (false, false) => {
-                "With the given tests, they kill every mutant that is not equivalent".to_string()
-            }
-        };
-        let guarantee = format!("{guarantee}, observing {}.", mutation.observe().name());
+        let guarantee =
+            self.guarantee(&mutation, max_states, suite.tests().is_empty(), tests.is_empty());
+        if let (true, None, redundant @ 1..) =
+            (self.complete, self.max_states, mutation.redundant_states())
+        {
+            let message = format!(
+                "the suite is longer for {} that cannot be reached or told from another",
+                counted(redundant, "state")
+            );
+            let hint = format!(
+                "if the implementation has none such, use --max-states {}",
+                max_states - redundant
+            );
+            print_diagnostics(&Diagnostic::warning(message).hint(hint).into());
+        }
         let text = file_text(machine, &tests, &guarantee);
         self.output
             .iter()
@@ -103,6 +102,26 @@ impl Generate {
         Ok(Outcome::Done)
     }
 
+    fn guarantee(
+        &self,
+        mutation: &Mutation,
+        max_states: usize,
+        none_given: bool,
+        none_new: bool,
+    ) -> String {
+        let mutants = format!("kill every {}mutant that is not equivalent", self.mutating.chosen());
+        let claim = match (self.complete, none_given, none_new) {
+            (true, ..) => format!(
+                "They expose every faulty implementation with at most {}",
+                counted(max_states, "state")
+            ),
+            (_, true, _) => format!("They {mutants}"),
+            (.., true) => format!("The given tests already {mutants}"),
+            _ => format!("With the given tests, they {mutants}"),
+        };
+        format!("{claim}, observing {}.", mutation.observe().name())
+    }
+
     /// Only a file that this command wrote, and that nobody has edited, is replaced unasked.
     fn check_output(&self, path: &Path) -> Result<(), Stop> {
         let name = path.display();
@@ -115,9 +134,7 @@ impl Generate {
                 "the new tests would replace it; write them to another file, and give `run` both";
             return Err(Stop::usage(format!("{name} is also an input"), hint));
         }
-        let untouched = || {
-            read_source(path).is_ok_and(|source| is_sealed(&source.text().replace("\r\n", "\n")))
-        };
+        let untouched = || read_source(path).is_ok_and(|source| is_sealed(source.text()));
         if self.force || !path.is_file() || untouched() {
             return Ok(());
         }
@@ -135,16 +152,5 @@ fn file_text(machine: &Machine, tests: &[Test], guarantee: &str) -> String {
     for (test, number) in tests.iter().zip(1..) {
         write_test(&mut text, &format!("generated {number}"), &test.spell(machine));
     }
-    text.truncate(text.trim_end().len());
-    let seal = format!("\n\n{SEAL}{}\n", checksum(&text));
-    text + &seal
-}
-
-fn checksum(body: &str) -> String {
-    format!("{:016x}", XxHash3_64::oneshot(body.trim_end().as_bytes()))
-}
-
-fn is_sealed(text: &str) -> bool {
-    text.is_empty()
-        || text.rsplit_once(SEAL).is_some_and(|(body, sum)| sum.trim_end() == checksum(body))
+    sealed(text)
 }

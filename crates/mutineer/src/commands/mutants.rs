@@ -9,11 +9,12 @@ use mutineer_syntax::Diagnostic;
 use mutineer_syntax::wording::{counted, grouped};
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::exit::{Outcome, Stop};
 use crate::inputs::Inputs;
 use crate::options::{Common, Mutating};
-use crate::output::{print_data, write_file};
+use crate::output::{print_data, print_json, write_file};
 use crate::progress::with_progress;
 
 /// Each mutant is a whole file, so this is as much as `--out` writes.
@@ -27,6 +28,9 @@ pub struct Mutants {
     files: Vec<PathBuf>,
     #[command(flatten)]
     mutating: Mutating,
+    /// Give only the number of mutants that each operator makes
+    #[arg(long)]
+    summary: bool,
     /// Write each mutant into this folder, named by its id
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -53,7 +57,11 @@ impl Mutants {
         if let Some(folder) = &self.out {
             self.write_files(folder, &inputs, &mutation)?;
         }
-        print_data(|out| self.list(out, &inputs, &mutation, common.json))?;
+        if self.summary {
+            summarise(&mutation, common.json)?;
+        } else {
+            print_data(|out| self.list(out, &inputs, &mutation, common.json))?;
+        }
         let total = counted(mutation.total(), "mutant");
         match &self.out {
             Some(folder) => anstream::eprintln!("Wrote {total} to {}", folder.display()),
@@ -139,6 +147,28 @@ impl Mutants {
         })?;
         Ok(())
     }
+}
+
+fn summarise(subject: &dyn Subject, json: bool) -> Result<(), Diagnostic> {
+    let made = |operator| {
+        (0..subject.site_count())
+            .map(|site| u64::from(subject.mutant_count(site, operator)))
+            .sum::<u64>()
+    };
+    let rows = subject
+        .operators()
+        .iter()
+        .enumerate()
+        .map(|(index, operator)| (operator.name, made(index)));
+    let mut rows = rows.filter(|&(_, mutants)| mutants > 0);
+    if json {
+        let rows: Vec<_> =
+            rows.map(|(name, mutants)| json!({ "name": name, "mutants": mutants })).collect();
+        return print_json(&json!({ "operators": rows }));
+    }
+    print_data(|out| {
+        rows.try_for_each(|(name, mutants)| writeln!(out, "{name:<18} {:>13}", grouped(mutants)))
+    })
 }
 
 fn path_of(folder: &Path, id: &str, inputs: &Inputs) -> PathBuf {

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -6,6 +7,7 @@ use mutineer_analysis::{Killers, Options, analyse};
 use mutineer_report::{self as report, Listing, Report, percent};
 use mutineer_state_machines::PreparedSuite;
 
+use super::test::Results;
 use crate::exit::{Outcome, Stop};
 use crate::inputs::Inputs;
 use crate::options::{Common, Mutating};
@@ -50,14 +52,26 @@ impl Run {
         let files: Vec<_> =
             paths.filter_map(|(path, write)| Some((path.as_ref()?, write))).collect();
         files.iter().try_for_each(|(path, _)| check_report_path(path))?;
+        let places: HashSet<_> =
+            files.iter().map(|(path, _)| std::path::absolute(path).ok()).collect();
+        if places.len() < files.len() {
+            return Err(Stop::usage(
+                "two reports would go to one file",
+                "give each a name of its own",
+            ));
+        }
 
         let Inputs { model, suite, .. } = Inputs::read(&self.files)?;
         let (machine, name) = (&model.machine, model.machine.source().name());
         let mutation = self.mutating.of(machine)?;
-        let judge = PreparedSuite::new(&mutation, &suite).map_err(Stop::TestsFail)?;
+        let judge = PreparedSuite::new(&mutation, &suite).or_else(|failures| {
+            // Otherwise CI would go on to publish the file of an earlier run.
+            Results::of(machine, &suite).publish(self.junit.as_deref(), common)?;
+            Err(Stop::TestsFail(failures))
+        })?;
         if mutation.total() == 0 {
             let hint = "`mutineer explain` says what each operator needs";
-            return Err(Stop::usage(format!("these operators make no mutant of {name}"), hint));
+            return Err(Stop::usage(format!("no mutant can be made of {name}"), hint));
         }
         let keep_groups = self.all || !files.is_empty() || (common.json && !self.summary);
         let analysis = with_progress("Judging mutants", |progress| {
@@ -81,8 +95,8 @@ impl Run {
         let missed = self.min_score.filter(|&least| score < least);
         if let Some(least) = missed {
             anstream::eprintln!(
-                "The score, {}, is under the minimum of {}.",
-                percent(score),
+                "The score, {:.3}%, is under the minimum of {}.",
+                (score * 1e5).floor() / 1e3,
                 percent(least)
             );
         }

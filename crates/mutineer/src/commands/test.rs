@@ -1,9 +1,11 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use mutineer_analysis::TestLabel;
 use mutineer_report::{Case, CaseResult, JUnit};
-use mutineer_syntax::Diagnostics;
+use mutineer_state_machines::{Machine, Suite};
 use mutineer_syntax::wording::grouped;
+use mutineer_syntax::{Diagnostic, Diagnostics};
 use serde_json::json;
 
 use crate::exit::{Outcome, Stop};
@@ -32,12 +34,56 @@ impl Test {
                 "name a .tests file that holds some; `mutineer generate` writes one",
             ));
         }
-        let (name, total) = (model.machine.source().name(), suite.tests().len());
-        let results: Vec<_> =
-            (0..total).map(|index| suite.failure(index, &model.machine)).collect();
-        let failures: Vec<_> = results.iter().flatten().collect();
-        if let Some(path) = &self.junit {
-            let cases = suite.labels().iter().zip(&results).map(|(label, failure)| Case {
+        let results = Results::of(&model.machine, &suite);
+        print_diagnostics(&results.diagnostics());
+        results.publish(self.junit.as_deref(), common)?;
+        let failed = results.failures().count();
+        if !common.json {
+            print(|out| {
+                writeln!(
+                    out,
+                    "{} passed, {} failed",
+                    grouped(suite.tests().len() - failed),
+                    grouped(failed)
+                )
+            })?;
+        }
+        Ok(Outcome::finding_if(failed > 0))
+    }
+}
+
+/// What became of each test on the model itself.
+pub struct Results<'a> {
+    model: &'a str,
+    tests: Vec<(&'a TestLabel, Option<Diagnostic>)>,
+}
+
+impl<'a> Results<'a> {
+    pub fn of(machine: &'a Machine, suite: &'a Suite) -> Self {
+        let tests = suite
+            .labels()
+            .iter()
+            .enumerate()
+            .map(|(index, label)| (label, suite.failure(index, machine)));
+        Results { model: machine.source().name(), tests: tests.collect() }
+    }
+
+    fn failures(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.tests.iter().filter_map(|(_, failure)| failure.as_ref())
+    }
+
+    fn diagnostics(&self) -> Diagnostics {
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.extend(self.failures().cloned());
+        diagnostics
+    }
+
+    /// Writes what scripts read: JUnit XML and JSON, where they were asked for.
+    pub fn publish(&self, junit: Option<&Path>, common: &Common) -> Result<(), Diagnostic> {
+        let failures: Vec<_> = self.failures().collect();
+        let (name, total, failed) = (self.model, self.tests.len(), failures.len());
+        if let Some(path) = junit {
+            let cases = self.tests.iter().map(|(label, failure)| Case {
                 name: label.to_string(),
                 class: name.to_string(),
                 location: label.location.clone(),
@@ -46,19 +92,14 @@ impl Test {
                     details: failure.to_string(),
                 }),
             });
-            let junit =
-                JUnit { name, tests: total as u64, failures: failures.len() as u64, skipped: 0 };
+            let junit = JUnit { name, tests: total as u64, failures: failed as u64, skipped: 0 };
             write_file(path, |out| junit.write(out, cases))?;
         }
-        let mut shown = Diagnostics::default();
-        shown.extend(failures.iter().copied().cloned());
-        print_diagnostics(&shown);
-        let (passed, failed) = (total - failures.len(), failures.len());
         if common.json {
-            print_json(&json!({ "passed": passed, "failed": failed, "failures": failures }))?;
-        } else {
-            print(|out| writeln!(out, "{} passed, {} failed", grouped(passed), grouped(failed)))?;
+            print_json(
+                &json!({ "passed": total - failed, "failed": failed, "failures": failures }),
+            )?;
         }
-        Ok(Outcome::finding_if(failed > 0))
+        Ok(())
     }
 }

@@ -21,6 +21,8 @@ fn likely_mistakes_are_warnings_that_leave_a_file_valid() {
         .complains("no final state can be reached from `on`");
     done.complains("states `on` and `alsoOn` cannot be told apart")
         .prints("valid, with 4 warnings");
+    folder.write("case.mmd", "stateDiagram\n[*] --> Idle\nIdle --> idle : go");
+    folder.ends(0, "check case.mmd").complains("differ only in letter case");
 }
 
 #[test]

@@ -52,6 +52,16 @@ fn tests_that_someone_wrote_or_edited_are_not_replaced_unasked() {
 }
 
 #[test]
+fn the_claim_is_no_wider_than_what_was_asked_for() {
+    let folder = Folder::new().with("lamp.mmd", LAMP);
+    folder.ends(0, "generate patient.mmd --operators relabel").prints("every relabel mutant");
+    folder
+        .ends(0, "generate lamp.mmd --complete")
+        .prints("at most 4 states")
+        .complains("--max-states 2");
+}
+
+#[test]
 fn a_bound_that_is_too_high_or_too_low_is_refused() {
     let folder = Folder::new().with("ring.dot", ring(9, 8));
     folder.ends(2, "generate ring.dot --complete --extra-states 9").complains("--max-states 9");

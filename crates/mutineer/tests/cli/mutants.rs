@@ -34,6 +34,7 @@ fn ids_survive_unrelated_edits() {
             .collect()
     };
     assert_eq!(ids("patient.mmd").len(), 275);
+    assert_eq!(folder.json("mutants patient.mmd --summary")["operators"][1]["mutants"], 54);
     assert!(ids("patient.mmd").is_subset(&ids("edited.mmd")));
 }
 

@@ -73,7 +73,11 @@ fn files_read_the_same_however_they_were_saved_or_typed() {
         assert_eq!(folder.json("run T.Tests M.MMD")["operators"], expected);
     }
     folder.write("latin.tests", b"op\xe9r\xe9");
-    folder.ends(2, "run patient.mmd latin.tests").complains("latin.tests is not UTF-8");
+    folder.ends(2, "run patient.mmd latin.tests").complains("not UTF-8");
+    folder.write("latin.tests", b"register # op\xe9r\xe9");
+    folder.ends(0, "run patient.mmd latin.tests");
+    folder.write("latin.mmd", b"stateDiagram\n[*] --> A\nA --> A : op\xe9r\xe9");
+    folder.ends(2, "check latin.mmd").complains("not UTF-8").complains("latin.mmd:3");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use crate::Folder;
 
-const AWKWARD: &str = "stateDiagram-v2\n[*] --> A\nA --> B : \"</script><b>&\" / x\nB --> A : go\n";
+const AWKWARD: &str = "stateDiagram-v2\n[*] --> A\nA --> B : \"</script><q>&\" / x\nB --> A : go\n";
 
 #[test]
 fn the_matrix_has_a_row_for_each_mutant_and_a_column_for_each_test() {
@@ -41,12 +41,19 @@ fn junit_fails_each_survivor_with_its_witness() {
 fn names_stay_text_in_every_report() {
     let folder = Folder::new()
         .with("m.mmd", AWKWARD)
-        .with("t.tests", "test \"=SUM(A1)\"\n  \"</script><b>&\" => B");
+        .with("t.tests", "test \"=SUM(A1)\"\n  \"</script><q>&\" => B");
     folder.ends(0, "run m.mmd t.tests --html r.html --junit r.xml --matrix r.csv");
     let page = folder.read("r.html");
-    assert!(page.matches("</script>").count() == 2 && !page.contains("<b>"));
+    assert!(page.matches("</script>").count() == 2 && !page.contains("<q>"));
     assert!(roxmltree::Document::parse(&folder.read("r.xml")).is_ok());
     assert!(folder.read("r.csv").contains(",'=SUM(A1)"));
+}
+
+#[test]
+fn tests_that_fail_on_the_model_are_what_ci_gets() {
+    let folder = Folder::new().with("t.tests", "register => final").with("r.xml", "stale");
+    assert_eq!(folder.ends(3, "run patient.mmd t.tests --junit r.xml --json").json()["failed"], 1);
+    assert!(folder.read("r.xml").contains("expected state `final`"));
 }
 
 #[test]
@@ -55,4 +62,5 @@ fn a_report_never_replaces_a_model_or_tests() {
     let before = folder.read("patient.tests");
     folder.ends(2, "run patient.mmd --html patient.tests").complains("named like a model or tests");
     assert_eq!(folder.read("patient.tests"), before);
+    folder.ends(2, "run patient.mmd --html x --junit ./x").complains("one file");
 }

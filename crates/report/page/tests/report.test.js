@@ -43,7 +43,7 @@ test("transitions are coloured by how well they are tested", async () => {
   const page = await patient();
   assert.equal(await page.textContent(".figure"), "25.5%");
   assert.equal(await page.locator(".label.good").count(), 6);
-  assert.deepEqual(await page.locator(".label.untested").allTextContents(), ["downgrade", "discharge"]);
+  assert.deepEqual(await page.locator(".label.untested").allTextContents(), ["downgrade", "discharge", "discharge"]);
   assert.equal(await page.locator("#operators tbody tr").count(), 4);
 });
 

@@ -60,7 +60,7 @@ fn mark(site: &SiteSummary) -> Mark {
     match site.counts {
         counts if counts.killable() == 0 => Mark::Plain,
         counts if counts.survived == 0 => Mark::Good,
-        counts if site.not_reached == counts.killable() => Mark::Untested,
+        _ if site.never_tried() => Mark::Untested,
         counts if counts.killed >= counts.survived => Mark::Fair,
         _ => Mark::Poor,
     }

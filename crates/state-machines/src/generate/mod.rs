@@ -10,6 +10,8 @@ mod damage;
 use mutineer_analysis::Progress;
 use mutineer_syntax::{Diagnostic, Diagnostics};
 
+use rustc_hash::FxHashSet;
+
 use crate::suite::Checks;
 use crate::{Kind, Mutation, Observe, PreparedSuite, Suite, Test};
 
@@ -66,11 +68,8 @@ pub fn complete_suite(
             max_states.checked_sub(distinct).map(|_| max_states.saturating_sub(machine.sink()))
         }
         Observe::Outputs => max_states.checked_sub(distinct),
-        // Where events can be refused, refusing for good is one more state on both sides.
-        Observe::Acceptance => {
-            let refuses = mutation.observed.access.depth(machine.sink()).is_some();
-            (max_states + usize::from(refuses)).checked_sub(distinct)
-        }
+        // An implementation may also refuse events, and so reject for good: one more state.
+        Observe::Acceptance => (max_states + 1).checked_sub(distinct),
     };
     let extra = extra.ok_or_else(|| {
         Diagnostic::error(format!("no implementation with {max_states} states can be right"))
@@ -89,6 +88,18 @@ pub fn complete_suite(
     // A mutant of a machine with redundant states may need more states than the bound allows.
     let rest = covering_suite(&PreparedSuite::new(mutation, &suite)?, effort);
     Ok(suite.tests.into_iter().chain(rest).collect())
+}
+
+impl Mutation<'_> {
+    /// How many states are out of reach or cannot be told from another. Each costs a complete
+    /// suite as much as an extra state.
+    pub fn redundant_states(&self) -> usize {
+        let reached =
+            self.observed.access.order.iter().filter(|&&state| state != self.machine.sink());
+        let classes: FxHashSet<_> =
+            reached.map(|&state| self.observed.separation.class(state)).collect();
+        if self.observe == Observe::States { 0 } else { self.machine.sink() - classes.len() }
+    }
 }
 
 fn steps(words: &[Word]) -> usize {

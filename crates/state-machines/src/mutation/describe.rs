@@ -19,7 +19,9 @@ pub(super) fn identity(machine: &Machine, edit: Edit) -> String {
 
 pub(super) fn fault(machine: &Machine, edit: Edit) -> String {
     let (state, event) = (|id| machine.state_name(id), |id| machine.event_name(id));
-    let output = |id: Option<usize>| id.map_or("nothing", |id| machine.output_name(id));
+    let output = |id: Option<usize>| {
+        id.map(|id| machine.output_name(id)).filter(|name| !name.is_empty()).unwrap_or("nothing")
+    };
     let old = edit.swap(machine).0;
     match edit {
         Edit::Remove { .. } => "the transition is missing".to_string(),

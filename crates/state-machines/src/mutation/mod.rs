@@ -8,7 +8,7 @@ use mutineer_syntax::Diagnostic;
 use mutineer_syntax::wording::grouped;
 
 use crate::observed::{Observed, Table};
-use crate::operators::{Place, RULES};
+use crate::operators::{RULES, SiteView};
 use crate::{Edit, Kind, Machine, OPERATORS, Observe, Transition};
 
 pub const MAX_MUTANTS: u64 = 4_000_000_000;
@@ -85,7 +85,7 @@ impl<'m> Mutation<'m> {
     }
 
     pub fn edit(&self, mutant: Mutant) -> Edit {
-        (RULES[mutant.operator].edit)(&self.place(mutant.site), mutant.index as usize)
+        (RULES[mutant.operator].edit)(&self.view(mutant.site), mutant.index as usize)
     }
 
     /// The mutant as a machine of its own.
@@ -93,11 +93,11 @@ impl<'m> Mutation<'m> {
         self.machine.edited(&[self.edit(mutant)]).expect("operators make only valid edits")
     }
 
-    pub(crate) fn place(&self, site: usize) -> Place<'_> {
+    pub(crate) fn view(&self, site: usize) -> SiteView<'_> {
         let transition = self.transitions.get(site).copied();
         let state = transition.map_or_else(|| site - self.transitions.len(), |t| t.state);
         let (machine, default_output) = (self.machine, self.default_output);
-        Place { machine, state, transition, refused: &self.refused[state], default_output }
+        SiteView { machine, state, transition, refused: &self.refused[state], default_output }
     }
 }
 
@@ -111,7 +111,7 @@ impl Subject for Mutation<'_> {
     }
 
     fn site(&self, site: usize) -> Site {
-        let Place { machine, state, transition, .. } = self.place(site);
+        let SiteView { machine, state, transition, .. } = self.view(site);
         let name = machine.state_name(state);
         match transition {
             Some(transition) => Site {
@@ -133,14 +133,14 @@ impl Subject for Mutation<'_> {
     }
 
     fn depth(&self, site: usize) -> u32 {
-        self.observed.access.depth(self.place(site).state).unwrap_or(u32::MAX)
+        self.observed.access.depth(self.view(site).state).unwrap_or(u32::MAX)
     }
 
     fn mutant_count(&self, site: usize, operator: usize) -> u32 {
         if !self.operators.contains(operator) {
             return 0;
         }
-        (RULES[operator].count)(&self.place(site)) as u32
+        (RULES[operator].count)(&self.view(site)) as u32
     }
 
     fn identity(&self, mutant: Mutant) -> String {

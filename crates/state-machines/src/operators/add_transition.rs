@@ -13,14 +13,14 @@ pub(super) const RULE: Rule = Rule {
         before: "",
         after: "locked --> open : push",
     },
-    count: |place| match place.transition {
+    count: |view| match view.transition {
         Some(_) => 0,
-        None => place.refused.len() * place.machine.states().len(),
+        None => view.refused.len() * view.machine.states().len(),
     },
-    edit: |place, index| Edit::Add {
-        state: place.state,
-        event: place.refused[index / place.machine.states().len()],
-        target: index % place.machine.states().len(),
-        output: place.default_output,
+    edit: |view, index| Edit::Add {
+        state: view.state,
+        event: view.refused[index / view.machine.states().len()],
+        target: index % view.machine.states().len(),
+        output: view.default_output,
     },
 };

@@ -1,6 +1,6 @@
 use mutineer_analysis::Operator;
 
-use super::{Place, Rule, other_than};
+use super::{Rule, SiteView, other_than};
 use crate::{Edit, Kind};
 
 pub(super) const RULE: Rule = Rule {
@@ -12,20 +12,20 @@ pub(super) const RULE: Rule = Rule {
         before: "closed --> open : push / creak",
         after: "closed --> open : push / click",
     },
-    count: |place| {
-        let has_outputs = place.transition.is_none() == (place.machine.kind() == Kind::Moore);
-        let others = place.machine.output_count() - usize::from(own_output(place).is_some());
+    count: |view| {
+        let has_outputs = view.transition.is_none() == (view.machine.kind() == Kind::Moore);
+        let others = view.machine.output_count() - usize::from(own_output(view).is_some());
         if has_outputs { others } else { 0 }
     },
-    edit: |place, index| {
-        let (state, to) = (place.state, other_than(own_output(place), index));
-        match place.transition {
+    edit: |view, index| {
+        let (state, to) = (view.state, other_than(own_output(view), index));
+        match view.transition {
             Some(transition) => Edit::ChangeOutput { state, event: transition.event, to },
             None => Edit::ChangeStateOutput { state, to },
         }
     },
 };
 
-fn own_output(place: &Place) -> Option<usize> {
-    place.transition.map_or(place.machine.state_output(place.state), |transition| transition.output)
+fn own_output(view: &SiteView) -> Option<usize> {
+    view.transition.map_or(view.machine.state_output(view.state), |transition| transition.output)
 }

@@ -29,18 +29,18 @@ pub const OPERATORS: [&Operator; RULES.len()] = {
     operators
 };
 
-/// An operator numbers its mutants at a place from 0, and makes one only when asked.
+/// An operator numbers its mutants at a site from 0, and makes one only when asked.
 pub(crate) struct Rule {
     pub operator: Operator,
-    pub count: fn(&Place) -> usize,
-    pub edit: fn(&Place, usize) -> Edit,
+    pub count: fn(&SiteView) -> usize,
+    pub edit: fn(&SiteView, usize) -> Edit,
 }
 
 /// A transition or a state, with what the operators need to know there.
-pub(crate) struct Place<'a> {
+pub(crate) struct SiteView<'a> {
     pub machine: &'a Machine,
     pub state: usize,
-    /// `None` when the place is the state itself.
+    /// `None` when the site is the state itself.
     pub transition: Option<Transition>,
     /// The events that the state does not accept.
     pub refused: &'a [usize],
@@ -48,7 +48,7 @@ pub(crate) struct Place<'a> {
     pub default_output: Option<usize>,
 }
 
-impl Place<'_> {
+impl SiteView<'_> {
     /// `count` at a transition, and none at a state.
     fn at_transition(&self, count: usize) -> usize {
         if self.transition.is_some() { count } else { 0 }

@@ -12,10 +12,10 @@ pub(super) const RULE: Rule = Rule {
         before: "closed --> open : push",
         after: "closed --> open : pull",
     },
-    count: |place| place.at_transition(place.refused.len()),
-    edit: |place, index| Edit::Relabel {
-        state: place.state,
-        event: place.event(),
-        to: place.refused[index],
+    count: |view| view.at_transition(view.refused.len()),
+    edit: |view, index| Edit::Relabel {
+        state: view.state,
+        event: view.event(),
+        to: view.refused[index],
     },
 };

@@ -12,6 +12,6 @@ pub(super) const RULE: Rule = Rule {
         before: "closed --> open : push",
         after: "",
     },
-    count: |place| place.at_transition(1),
-    edit: |place, _| Edit::Remove { state: place.state, event: place.event() },
+    count: |view| view.at_transition(1),
+    edit: |view, _| Edit::Remove { state: view.state, event: view.event() },
 };

@@ -12,10 +12,10 @@ pub(super) const RULE: Rule = Rule {
         before: "closed --> open : push",
         after: "closed --> locked : push",
     },
-    count: |place| place.at_transition(place.machine.states().len() - 1),
-    edit: |place, index| Edit::Retarget {
-        state: place.state,
-        event: place.event(),
-        to: other_than(place.transition.map(|transition| transition.target), index),
+    count: |view| view.at_transition(view.machine.states().len() - 1),
+    edit: |view, index| Edit::Retarget {
+        state: view.state,
+        event: view.event(),
+        to: other_than(view.transition.map(|transition| transition.target), index),
     },
 };

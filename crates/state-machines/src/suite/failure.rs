@@ -24,6 +24,13 @@ impl Suite {
                 hint = Some(explain_step(machine, number, state, event));
             }
         }
+        let named_error =
+            machine.states().get(seen.target as usize).is_some_and(|s| s.name == "error");
+        if named_error && expected.outcome == Some(Outcome::Error) {
+            hint = Some(
+                "a bare `error` means a refused event; for the state, write `\"error\"`".into(),
+            );
+        }
         let written = location.as_ref().map_or("", |location| location.text());
         let (wanted, found) = contrast(machine, expected, seen, written);
         let test = label.name.as_ref().map_or("the test".into(), |name| format!("test \"{name}\""));

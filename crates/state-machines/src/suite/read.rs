@@ -106,12 +106,9 @@ impl<'a> Binder<'a> {
             let error = self.source.error(step, "expected an output after the `/`");
             return Err(error.hint("name the output, or write `\"\"` for none"));
         }
-        Ok(match &*unquote(written.text) {
-            "" => SILENT,
-            name => {
-                self.machine.frame.outputs.get_index_of(name).map_or(UNKNOWN_OUTPUT, |id| id as u32)
-            }
-        })
+        let name = unquote(written.text);
+        let unlisted = if name.is_empty() { SILENT } else { UNKNOWN_OUTPUT };
+        Ok(self.machine.frame.outputs.get_index_of(&*name).map_or(unlisted, |id| id as u32))
     }
 
     fn outcome(&self, written: Snippet) -> Result<Outcome, Diagnostic> {

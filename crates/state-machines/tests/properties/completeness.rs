@@ -49,14 +49,12 @@ fn assert_exposes_every_rival(
     sizes: &[usize],
     max_states: usize,
 ) {
-    let rivals = every_machine(shape, max_states, partial);
+    let rivals = every_machine(shape, max_states, partial || shape == Shape::Acceptor);
     for seed in 0..36 {
         let states = sizes[seed as usize / 3 % sizes.len()];
         let blueprint =
             Blueprint::random(&mut Rng::with_seed(seed), shape, states, EVENTS, partial);
         let machine = blueprint.build();
-        // An acceptor that never refuses is compared with others that never do.
-        let never_refuses = !reaches_a_refusal(&machine) && observe == Observe::Acceptance;
         let suite =
             read_suite(&machine, &spelt(&machine, &complete(&machine, observe, max_states, seed)));
         let mut passing = rivals
@@ -64,23 +62,10 @@ fn assert_exposes_every_rival(
             .filter(|rival| suite.tests().iter().all(|test| test.passes(rival)))
             .peekable();
         assert!(passing.peek().is_some(), "the machine itself is among the rivals: {blueprint:?}");
-        for rival in passing.filter(|rival| !(never_refuses && reaches_a_refusal(rival))) {
+        for rival in passing {
             assert_eq!(difference(&machine, rival, observe), None, "seed {seed}: {blueprint:?}");
         }
     }
-}
-
-fn reaches_a_refusal(machine: &Machine) -> bool {
-    let mut reached = vec![machine.start()];
-    for _ in machine.states() {
-        let next: Option<Vec<_>> = reached
-            .iter()
-            .flat_map(|&s| (0..EVENTS).map(move |e| Some(machine.transition(s, e)?.target)))
-            .collect();
-        let Some(next) = next else { return true };
-        reached = next;
-    }
-    false
 }
 
 #[test]

@@ -67,6 +67,7 @@ fn without_comment<'a>(source: &Source, line: Snippet<'a>) -> Result<Snippet<'a>
         c == '#' && !nesting.quoted
     });
     let line = line.before(comment.map_or(line.text.len(), |(at, _)| at));
+    source.require_readable(line.text, line.span())?;
     let unclosed = match nesting {
         Nesting { quoted: true, .. } => "quote",
         Nesting { depth: 1.., .. } => "bracket",

@@ -35,21 +35,22 @@ pub(super) fn edge_labels(value: &Value) -> Vec<Label> {
     let lines = lines(value);
     let labels: Vec<_> = lines.iter().map(|line| Label::parse(line)).collect();
     let each_has_output = labels.iter().all(|label| label.output.is_some());
-    let inputs = |list: &str, output: &str| {
-        list.split(if value.is_html { "|" } else { " | " })
-            .map(|input| Label::new(input, output))
-            .collect()
+    let inputs = |list: &str, output: Option<&str>| {
+        list.split('|').map(|input| Label::new(input, output)).collect()
     };
     let labels: Vec<Label> = match &lines[..] {
         [] => vec![Label::default()],
-        [_] if !value.is_html => labels,
-        [line] if !line.contains('|') => labels,
+        [line] if value.is_html && line.contains('|') => {
+            inputs(&labels[0].event, labels[0].output.as_deref())
+        }
+        [_] => labels,
         // LearnLib lists the inputs on one line, and the output that they share on the next.
-        [list, output @ ..] if value.is_html && !each_has_output => inputs(list, &output.join(" ")),
-        _ if each_has_output => {
-            let split =
-                |label: &Label| inputs(&label.event, label.output.as_deref().unwrap_or_default());
-            labels.iter().flat_map(split).collect()
+        [list, output @ ..] if value.is_html && !each_has_output => {
+            inputs(list, Some(&output.join(" ")))
+        }
+        _ if each_has_output => labels,
+        _ if labels.iter().all(|label| label.output.is_none()) => {
+            vec![Label { parts: lines.clone(), ..Label::parse(&lines.join(" ")) }]
         }
         _ => vec![Label::parse(&lines.join(" "))],
     };

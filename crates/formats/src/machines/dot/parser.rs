@@ -24,10 +24,13 @@ pub(super) struct Value<'a> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Attributes<'a> {
     pub label: Option<Value<'a>>,
+    pub outer_label: Option<Value<'a>>,
     /// Whether the label is the element's own, and not a default.
     pub own_label: bool,
     pub shape: String,
     pub invisible: bool,
+    /// Which ends of an edge have an arrowhead.
+    pub direction: String,
     pub double_border: bool,
 }
 
@@ -45,6 +48,8 @@ pub(super) struct Graph<'a> {
     pub nodes: IndexMap<Cow<'a, str>, (Attributes<'a>, Span), FxBuildHasher>,
     pub edges: Vec<Edge<'a>>,
     pub comments: Vec<Snippet<'a>>,
+    /// Whether edges are anywhere hidden or turned by default.
+    pub edge_defaults: bool,
     /// The closing brace.
     pub end: u32,
 }
@@ -198,6 +203,8 @@ impl<'a> Parser<'a> {
                 self.attributes(&mut defaults.node)?;
             } else if self.eat("edge")? {
                 self.attributes(&mut defaults.edge)?;
+                self.graph.edge_defaults |=
+                    defaults.edge.invisible || !defaults.edge.direction.is_empty();
             } else if self.eat("graph")? {
                 self.attributes(&mut Attributes::default())?;
             } else if !self.eat(";")? {
@@ -299,6 +306,8 @@ impl<'a> Attributes<'a> {
     fn set(&mut self, key: &str, value: Value<'a>) {
         match &*key.to_ascii_lowercase() {
             "label" => self.label = Some(value),
+            "xlabel" => self.outer_label = Some(value),
+            "dir" => self.direction = value.text.to_ascii_lowercase(),
             "shape" => self.shape = value.text.to_ascii_lowercase(),
             "style" => self.invisible = value.text.contains("invis"),
             "peripheries" => self.double_border = value.text == "2",

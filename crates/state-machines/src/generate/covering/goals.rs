@@ -39,11 +39,11 @@ impl Goals {
         let bits: Vec<_> = (0..table.cells() * row_words).map(|_| AtomicU64::new(0)).collect();
         let start_unchecked = AtomicBool::new(false);
         (0..mutation.site_count()).into_par_iter().for_each(|site| {
-            let place = mutation.place(site);
+            let view = mutation.view(site);
             given.judge(site, Killers::First, &mut |group| {
                 for index in group.range.filter(|_| group.verdict == Verdict::Survived) {
                     let fault =
-                        mutation.deviation((RULES[group.operator].edit)(&place, index as usize));
+                        mutation.deviation((RULES[group.operator].edit)(&view, index as usize));
                     let used = fault.event.map(|event| (fault.state, event));
                     let Some((state, event)) = used.or(access.parent(fault.state)) else {
                         return start_unchecked.store(true, Relaxed);

@@ -1,0 +1,21 @@
+//! A checksum on the last line of a generated file, which shows later whether it was edited.
+
+use twox_hash::XxHash3_64;
+
+const MARK: &str = "# checksum ";
+
+pub fn sealed(mut text: String) -> String {
+    text.truncate(text.trim_end().len());
+    let seal = format!("\n\n{MARK}{}\n", checksum(&text));
+    text + &seal
+}
+
+/// Whether replacing the text loses nobody's work. Git may have changed its line ends.
+pub fn is_sealed(text: &str) -> bool {
+    let holds = |(body, sum): (&str, &str)| sum.trim_end() == checksum(&body.replace("\r\n", "\n"));
+    text.is_empty() || text.rsplit_once(MARK).is_some_and(holds)
+}
+
+fn checksum(body: &str) -> String {
+    format!("{:016x}", XxHash3_64::oneshot(body.trim_end().as_bytes()))
+}
