@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use mutineer_analysis::{OperatorSet, Options, Summary, analyse};
 use mutineer_state_machines::{Mutation, Observe, PlainTwin, PreparedSuite, Suite};
-use mutineer_subjects::FileKind;
+use mutineer_subjects::{FileKind, ModelFormat};
 use mutineer_syntax::{Diagnostics, Source};
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
@@ -30,7 +30,7 @@ fn timed(work: impl Fn() -> Fallible<Summary>) -> Fallible<(f64, Summary)> {
 fn main() -> Fallible<()> {
     let paths: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let [model, tests] = &paths[..] else { return Err("give a model and its tests".into()) };
-    let FileKind::Model(format) = FileKind::of(Path::new(model))? else {
+    let FileKind::Model(ModelFormat::Machine(format)) = FileKind::of(Path::new(model))? else {
         return Err("the model comes first".into());
     };
     let read =

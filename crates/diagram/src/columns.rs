@@ -15,9 +15,9 @@ const MOST_FAINT_LINES: usize = 400;
 
 pub(crate) fn row_text(graph: &Graph, arrow: &Arrow) -> String {
     if arrow.from == arrow.to {
-        return format!("{} ↻", arrow.label);
+        return format!("{} ↻", arrow.full_text());
     }
-    format!("{} → {}", arrow.label, graph.nodes[arrow.to].name)
+    format!("{} → {}", arrow.full_text(), graph.nodes[arrow.to].name)
 }
 
 pub(crate) fn chips_per_row(chips: usize) -> usize {

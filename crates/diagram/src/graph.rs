@@ -30,11 +30,37 @@ impl Mark {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Outline {
+    #[default]
+    Rounded,
+    Square,
+    /// Square, with the name underlined.
+    Instance,
+    /// A small diamond where lines meet, with its name beside it.
+    Junction,
+}
+
+/// How an arrow is drawn. Only a transition has a head; any other symbol is at the `from` end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Line {
+    #[default]
+    Transition,
+    Plain,
+    Dashed,
+    Generalisation,
+    Aggregation,
+    Composition,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     pub name: String,
     /// A second line, below the name.
     pub detail: Option<String>,
+    /// Groups of lines below those, each under a rule.
+    pub compartments: Vec<Vec<String>>,
+    pub outline: Outline,
     pub double_border: bool,
     pub mark: Mark,
     /// Written to the SVG as `data-key`, so that a page can tell what was clicked.
@@ -46,8 +72,28 @@ pub struct Arrow {
     pub from: usize,
     pub to: usize,
     pub label: String,
+    /// Texts beside the `from` end and the `to` end.
+    pub ends: [String; 2],
+    pub line: Line,
     pub mark: Mark,
     pub key: Option<usize>,
+}
+
+impl Arrow {
+    /// The label and, where they have no place of their own, the texts of the ends.
+    pub(crate) fn text(&self) -> String {
+        if self.from == self.to { self.full_text() } else { self.label.clone() }
+    }
+
+    pub(crate) fn full_text(&self) -> String {
+        match (&self.ends, self.line) {
+            (_, Line::Generalisation) => "◁".to_string(),
+            ([from, to], _) if from.is_empty() && to.is_empty() => self.label.clone(),
+            ([from, to], Line::Aggregation) => format!("{} ({from} ◇— {to})", self.label),
+            ([from, to], Line::Composition) => format!("{} ({from} ◆— {to})", self.label),
+            ([from, to], _) => format!("{} ({from} — {to})", self.label),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

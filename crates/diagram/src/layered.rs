@@ -13,16 +13,20 @@ const LOOP_REACH: f64 = 26.0;
 
 pub(crate) fn arrange(graph: &Graph, layout: &mut Layout) {
     for bundle in &mut layout.bundles {
-        let widths = bundle.arrows.iter().map(|&arrow| text_width(&graph.arrows[arrow].label));
-        let height = bundle.arrows.len() as f64 * LINE_HEIGHT;
-        bundle.labels = Some(Rect::sized(widths.fold(0.0, f64::max) + PADDING, height));
+        let arrows = || bundle.arrows.iter().map(|&arrow| &graph.arrows[arrow]);
+        let width = arrows().map(|arrow| text_width(&arrow.text())).fold(0.0, f64::max);
+        bundle.labels =
+            Some(Rect::sized(width + PADDING, bundle.arrows.len() as f64 * LINE_HEIGHT));
     }
     let mut order = layout.layers(graph).0.concat();
     order.sort_by_key(|&node| layout.leaving[node].is_empty());
     let mut ranks = vec![0; graph.nodes.len()];
     order.into_iter().zip(0..).for_each(|(node, rank)| ranks[node] = rank);
     let mut placed = to_dagre(graph, layout, &ranks);
-    let options = LayoutOptions { nodesep: 44.0, ranksep: 46.0, ..LayoutOptions::default() };
+    let has_end_texts =
+        graph.arrows.iter().any(|arrow| arrow.ends.iter().any(|text| !text.is_empty()));
+    let ranksep = if has_end_texts { 104.0 } else { 46.0 };
+    let options = LayoutOptions { nodesep: 44.0, ranksep, ..LayoutOptions::default() };
     dagre::layout(&mut placed, Some(options));
 
     let point = |x: Option<f64>, y: Option<f64>| Point { x: x.unwrap_or(0.0), y: y.unwrap_or(0.0) };
@@ -39,14 +43,14 @@ pub(crate) fn arrange(graph: &Graph, layout: &mut Layout) {
         let (from, to) = (layout.nodes[bundle.from], layout.nodes[bundle.to]);
         if bundle.from == bundle.to {
             route_loop(bundle, from);
-        } else if let (upper, lower, name) = edge_of(bundle, &ranks)
-            && let Some(edge) = placed.edge(&upper, &lower, name)
+        } else if let (upper, lower, name) = edge_of(graph, bundle, &ranks)
+            && let Some(edge) = placed.edge(&upper, &lower, Some(&name))
             && let [_, bends @ .., _] = &edge.points[..]
             && !bends.is_empty()
         {
             let mut bends: Vec<_> =
                 bends.iter().map(|bend| Point { x: bend.x, y: bend.y }).collect();
-            if name.is_some() {
+            if upper != bundle.from.to_string() {
                 bends.reverse();
             }
             bends.splice(..0, round_loop(from, loop_heights[bundle.from], bends[0]));
@@ -58,14 +62,14 @@ pub(crate) fn arrange(graph: &Graph, layout: &mut Layout) {
     }
 }
 
-/// Dagre gets every edge pointing away from the start, which keeps the picture short. One that
-/// was turned for this has a name.
-fn edge_of(bundle: &Bundle, ranks: &[usize]) -> (String, String, Option<&'static str>) {
-    let (from, to) = (bundle.from.to_string(), bundle.to.to_string());
-    if ranks[bundle.from] <= ranks[bundle.to] {
-        (from, to, None)
+/// An edge's ends and name for dagre. Each points away from any start, which keeps the picture short.
+fn edge_of(graph: &Graph, bundle: &Bundle, ranks: &[usize]) -> (String, String, String) {
+    let (from, to, name) =
+        (bundle.from.to_string(), bundle.to.to_string(), bundle.arrows[0].to_string());
+    if graph.start.is_some() && ranks[bundle.from] > ranks[bundle.to] {
+        (to, from, name)
     } else {
-        (to, from, Some("turned"))
+        (from, to, name)
     }
 }
 
@@ -86,10 +90,19 @@ fn to_dagre(graph: &Graph, layout: &Layout, ranks: &[usize]) -> DagreGraph<NodeL
     }
     for bundle in &layout.bundles {
         let Rect { width, height, .. } = bundle.labels.unwrap_or_default();
-        let width = if bundle.from == bundle.to { width + LOOP_REACH } else { width };
+        let beside = graph.arrows[bundle.arrows[0]]
+            .ends
+            .iter()
+            .map(|text| text_width(text))
+            .fold(0.0, f64::max);
+        let width = if bundle.from == bundle.to {
+            width + LOOP_REACH
+        } else {
+            width.max(beside + 3.0 * PADDING)
+        };
         let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..EdgeLabel::default() };
-        let (upper, lower, name) = edge_of(bundle, ranks);
-        placed.set_edge(upper, lower, Some(label), name);
+        let (upper, lower, name) = edge_of(graph, bundle, ranks);
+        placed.set_edge(upper, lower, Some(label), Some(&name));
     }
     placed
 }

@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 
 use crate::geometry::{LINE_HEIGHT, PADDING, Point, Rect, text_width};
-use crate::{Graph, Mark, Node, columns, layered};
+use crate::{Graph, Line, Mark, Node, Outline, columns, layered};
 
 /// Beyond these, labels along the arrows can no longer be read.
 const MOST_LABELLED_ARROWS: usize = 100;
 const MOST_LABELLED_NODES: usize = 60;
+const END_TEXT_DISTANCE: f64 = 13.0;
 const WIDEST_LABELLED: f64 = 1500.0;
 
 /// How a graph with too many arrows to label shows them inside the node that they leave.
@@ -30,6 +31,27 @@ pub(crate) struct Bundle {
     pub faint: bool,
 }
 
+impl Bundle {
+    /// The texts at the two ends of the line, each with its place: a little along it, and aside.
+    pub fn end_texts<'g>(&self, graph: &'g Graph) -> impl Iterator<Item = (&'g str, Rect)> {
+        let last = self.points.len().saturating_sub(1);
+        let ends =
+            graph.arrows[self.arrows[0]].ends.iter().zip([(0, 1), (last, last.saturating_sub(1))]);
+        ends.filter(|(text, _)| !text.is_empty() && self.labels.is_some() && self.from != self.to)
+            .filter_map(|(text, (at, next))| {
+                let (end, next, width) =
+                    (*self.points.get(at)?, *self.points.get(next)?, text_width(text) + 4.0);
+                let (dx, dy) = (next.x - end.x, next.y - end.y);
+                let along = END_TEXT_DISTANCE / dy.abs().max(END_TEXT_DISTANCE);
+                let centre = end.moved(
+                    dx * along + (width / 2.0 + 7.0).copysign(dx),
+                    END_TEXT_DISTANCE.copysign(dy),
+                );
+                Some((text.as_str(), Rect { centre, width, height: LINE_HEIGHT - 3.0 }))
+            })
+    }
+}
+
 pub(crate) struct Layout {
     pub nodes: Vec<Rect>,
     pub bundles: Vec<Bundle>,
@@ -42,10 +64,14 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn of(graph: &Graph, crowded: Crowded) -> Layout {
-        if graph.arrows.len() <= MOST_LABELLED_ARROWS && graph.nodes.len() <= MOST_LABELLED_NODES {
+        // Without a start there are no columns to read along, so layers serve for longer.
+        let leeway = if graph.start.is_some() { 1 } else { 3 };
+        if graph.arrows.len() <= leeway * MOST_LABELLED_ARROWS
+            && graph.nodes.len() <= leeway * MOST_LABELLED_NODES
+        {
             let mut layout = Layout::unplaced(graph);
             layered::arrange(graph, &mut layout);
-            if layout.bounds().width <= WIDEST_LABELLED {
+            if graph.start.is_none() || layout.bounds(graph).width <= WIDEST_LABELLED {
                 return layout;
             }
         }
@@ -55,13 +81,15 @@ impl Layout {
     }
 
     fn unplaced(graph: &Graph) -> Layout {
-        let mut between: IndexMap<(usize, usize), Vec<usize>> = IndexMap::new();
+        let mut between: IndexMap<_, Vec<usize>> = IndexMap::new();
         let mut leaving = vec![Vec::new(); graph.nodes.len()];
         for (index, arrow) in graph.arrows.iter().enumerate() {
-            between.entry((arrow.from, arrow.to)).or_default().push(index);
+            // Transitions share a line, and so do all loops at one node.
+            let own = (arrow.line != Line::Transition && arrow.from != arrow.to).then_some(index);
+            between.entry((arrow.from, arrow.to, own)).or_default().push(index);
             leaving[arrow.from].push(index);
         }
-        let bundles = between.into_iter().map(|((from, to), arrows)| Bundle {
+        let bundles = between.into_iter().map(|((from, to, _), arrows)| Bundle {
             from,
             to,
             arrows,
@@ -69,7 +97,7 @@ impl Layout {
             labels: None,
             faint: false,
         });
-        let nodes = graph.nodes.iter().map(heading_size).collect();
+        let nodes = graph.nodes.iter().map(size).collect();
         Layout { nodes, bundles: bundles.collect(), entry: None, inside: None, leaving }
     }
 
@@ -97,17 +125,46 @@ impl Layout {
         (layers, parents)
     }
 
-    pub fn bounds(&self) -> Rect {
+    pub fn bounds(&self, graph: &Graph) -> Rect {
         let dot = |centre: &Point| Rect { centre: *centre, ..Rect::default() };
         let points = self.bundles.iter().flat_map(|bundle| &bundle.points).chain(&self.entry);
         let labels = self.bundles.iter().filter_map(|bundle| bundle.labels);
-        let all = self.nodes.iter().copied().chain(labels).chain(points.map(dot));
+        let beside =
+            self.bundles.iter().flat_map(|bundle| bundle.end_texts(graph)).map(|(_, area)| area);
+        let names = self.nodes.iter().zip(&graph.nodes).map(|(&area, node)| {
+            if node.outline == Outline::Junction { junction_name(node, area) } else { area }
+        });
+        let all = names.chain(beside).chain(labels).chain(points.map(dot));
         all.reduce(Rect::union).unwrap_or_default().grown(2.0 * PADDING)
     }
 }
 
+/// A junction's name stands to its right.
+pub(crate) fn junction_name(node: &Node, area: Rect) -> Rect {
+    let width = text_width(&node.name);
+    Rect { centre: area.centre.moved((area.width + width) / 2.0 + 4.0, 0.0), width, ..area }
+}
+
+pub(crate) fn compartment_height(lines: &[String]) -> f64 {
+    lines.len() as f64 * LINE_HEIGHT + PADDING
+}
+
+/// The room for all that a node itself holds.
+pub(crate) fn size(node: &Node) -> Rect {
+    if node.outline == Outline::Junction {
+        return Rect::sized(18.0, 18.0);
+    }
+    let heading = heading_size(node);
+    let widths = node.compartments.iter().flatten().map(|line| text_width(line) + 2.0 * PADDING);
+    let filled = node.compartments.iter().filter(|lines| !lines.is_empty());
+    Rect::sized(
+        widths.fold(heading.width, f64::max),
+        heading.height + filled.map(|lines| compartment_height(lines)).sum::<f64>(),
+    )
+}
+
 /// The room for a node's name and detail.
-pub(crate) fn heading_size(node: &Node) -> Rect {
+fn heading_size(node: &Node) -> Rect {
     let width = text_width(&node.name).max(node.detail.as_deref().map_or(0.0, text_width));
     let lines = if node.detail.is_some() { 2.0 } else { 1.0 };
     Rect::sized((width + 3.0 * PADDING).max(48.0), lines * LINE_HEIGHT + 2.0 * PADDING)

@@ -7,6 +7,6 @@ mod layered;
 mod layout;
 mod svg;
 
-pub use graph::{Arrow, Graph, Mark, Node};
+pub use graph::{Arrow, Graph, Line, Mark, Node, Outline};
 pub use layout::Crowded;
 pub use svg::draw;

@@ -9,7 +9,7 @@ use crate::output::print_diagnostics;
 pub const CODES: &str = "\
 Exit codes:
   0  done, also with warnings or survivors
-  1  a finding: a failed test, a difference, or a score under --min-score
+  1  a finding: a failed test, a violated constraint, a difference, or a score under --min-score
   2  bad usage or bad input
   3  `run` or `generate`: the tests fail on the model itself";
 

@@ -1,48 +1,92 @@
-//! Reads the files named on the command line.
+//! Sorts the files of a command line into a model and its tests, and reads them.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use mutineer_formats::MachineFile;
-use mutineer_state_machines::Suite;
-use mutineer_subjects::{FileKind, ModelFormat};
+use mutineer_class_models::Model;
+use mutineer_formats::{MachineFile, use_tool};
+use mutineer_state_machines::{Machine, Suite};
+use mutineer_subjects::{FileKind, ModelFormat, Subject, TestFormat};
 use mutineer_syntax::wording::listed;
-use mutineer_syntax::{Diagnostic, Diagnostics, MAX_FILE_BYTES, Source};
+use mutineer_syntax::{Diagnostic, Diagnostics};
 
 use crate::exit::Stop;
+use crate::files::{Disk, read_source};
 use crate::output::print_diagnostics;
-
-pub fn read_source(path: &Path) -> Result<Source, Diagnostic> {
-    let name = path.display().to_string();
-    let limit = MAX_FILE_BYTES as u64;
-    let read = || -> io::Result<Option<Vec<u8>>> {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        if file.metadata()?.len() > limit {
-            return Ok(None);
-        }
-        file.take(limit + 1).read_to_end(&mut bytes)?;
-        Ok(Some(bytes).filter(|bytes| bytes.len() <= MAX_FILE_BYTES))
-    };
-    match read() {
-        Ok(Some(bytes)) => Source::decode(&name, &bytes),
-        Ok(None) => Err(Diagnostic::error(format!("{name} is too large"))
-            .hint(format!("the limit for a file is {} MiB", MAX_FILE_BYTES >> 20))),
-        Err(error) => Err(Diagnostic::error(format!("cannot read {name}: {error}"))
-            .hint("check the path; it is taken from the current folder")),
-    }
-}
 
 pub fn read_model(
     path: &Path,
     format: ModelFormat,
     diagnostics: &mut Diagnostics,
-) -> Option<MachineFile> {
+) -> Option<Subject> {
     let source = diagnostics.keep(read_source(path))?;
-    format.read(&source, diagnostics)
+    format.read(&source, &Disk, diagnostics)
 }
 
-/// One model and its tests.
+pub fn with_invariants(model: &Model, path: &Path, diagnostics: &mut Diagnostics) -> Option<Model> {
+    use_tool::with_invariants(model, &diagnostics.keep(read_source(path))?, diagnostics)
+}
+
+pub fn not_for_machines(path: &Path) -> Diagnostic {
+    Diagnostic::error(format!("{} needs a class model", path.display()))
+        .hint("a state machine's tests are .tests files")
+}
+
+/// Stops on errors, and prints warnings.
+pub fn go_on_unless_errors(diagnostics: Diagnostics) -> Result<(), Stop> {
+    if diagnostics.has_errors() {
+        return Err(diagnostics.into());
+    }
+    print_diagnostics(&diagnostics);
+    Ok(())
+}
+
+/// At most one model, with any further invariants in it, and the files of tests.
+pub struct Files {
+    pub model: Option<(PathBuf, Subject)>,
+    pub tests: Vec<(PathBuf, TestFormat)>,
+}
+
+impl Files {
+    /// The files may come in any order.
+    pub fn read(paths: &[PathBuf]) -> Result<Files, Stop> {
+        let (mut models, mut invariants, mut tests) = (Vec::new(), Vec::new(), Vec::new());
+        for path in paths {
+            match FileKind::of(path)? {
+                FileKind::Model(format) => models.push((path, format)),
+                FileKind::Invariants => invariants.push(path),
+                FileKind::Tests(format) if tests.contains(&(path.clone(), format)) => {}
+                FileKind::Tests(format) => tests.push((path.clone(), format)),
+            }
+        }
+        if models.len() > 1 {
+            let names = listed(models.iter().map(|(path, _)| path.display()), 4);
+            return Err(Stop::usage(
+                format!("{names} are all models"),
+                "give one model at a time; `mutineer diff` compares two",
+            ));
+        }
+        let mut diagnostics = Diagnostics::default();
+        let mut model = models.pop().and_then(|(path, format)| {
+            Some((path.clone(), read_model(path, format, &mut diagnostics)?))
+        });
+        for path in invariants {
+            match &mut model {
+                Some((_, Subject::Classes(model))) => {
+                    *model = with_invariants(model, path, &mut diagnostics).unwrap_or(model.clone())
+                }
+                _ if diagnostics.has_errors() => {}
+                _ => diagnostics.push(not_for_machines(path)),
+            }
+        }
+        go_on_unless_errors(diagnostics).map(|()| Files { model, tests })
+    }
+
+    pub fn class_model(&self) -> Option<&Model> {
+        if let Some((_, Subject::Classes(model))) = &self.model { Some(model) } else { None }
+    }
+}
+
+/// A state machine and its tests.
 pub struct Inputs {
     pub path: PathBuf,
     pub model: MachineFile,
@@ -50,44 +94,51 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// Reads files given in any order, and prints their warnings.
     pub fn read(paths: &[PathBuf]) -> Result<Inputs, Stop> {
-        let (mut models, mut tests) = (Vec::new(), Vec::new());
-        for path in paths {
-            match FileKind::of(path)? {
-                FileKind::Model(format) => models.push((path, format)),
-                FileKind::Tests if tests.contains(&path) => {}
-                FileKind::Tests => tests.push(path),
-            }
-        }
-        let (path, format) = match models[..] {
-            [only] => only,
-            [] => {
+        Inputs::of(Files::read(paths)?)
+    }
+
+    pub fn of(Files { model, tests }: Files) -> Result<Inputs, Stop> {
+        let (path, model) = match model {
+            Some((path, Subject::Machine(model))) => (path, model),
+            Some((path, Subject::Classes(_))) => {
+                let message = format!(
+                    "{} is a class model, and this command takes a state machine",
+                    path.display()
+                );
                 return Err(Stop::usage(
-                    "no model was given",
-                    "name its file too: .mmd, .puml or .dot",
+                    message,
+                    "class models work with `check`, `eval`, `test` and `draw`",
                 ));
             }
-            _ => {
-                let names = listed(models.iter().map(|(path, _)| path.display()), 4);
-                let hint = "give one model at a time; `mutineer diff` compares two";
-                return Err(Stop::usage(format!("{names} are all models"), hint));
+            None => {
+                return Err(Stop::usage(
+                    "no model was given",
+                    "name its file too: .mmd, .puml, .dot or .use",
+                ));
             }
         };
-        let mut diagnostics = Diagnostics::default();
-        let Some(model) = read_model(path, format, &mut diagnostics) else {
-            return Err(diagnostics.into());
-        };
-        let mut suite = Suite::default();
-        for path in tests {
-            if let Some(source) = diagnostics.keep(read_source(path)) {
-                suite.read(&model.machine, &source, &mut diagnostics);
-            }
-        }
-        if diagnostics.has_errors() {
-            return Err(diagnostics.into());
-        }
-        print_diagnostics(&diagnostics);
-        Ok(Inputs { path: path.clone(), model, suite })
+        let (mut suite, mut diagnostics) = (Suite::default(), Diagnostics::default());
+        tests.iter().for_each(|(path, format)| {
+            read_machine_tests(&mut suite, &model.machine, path, *format, &mut diagnostics)
+        });
+        go_on_unless_errors(diagnostics).map(|()| Inputs { path, model, suite })
+    }
+}
+
+pub fn read_machine_tests(
+    suite: &mut Suite,
+    machine: &Machine,
+    path: &Path,
+    format: TestFormat,
+    diagnostics: &mut Diagnostics,
+) {
+    let source = if format == TestFormat::Notation {
+        read_source(path)
+    } else {
+        Err(not_for_machines(path))
+    };
+    if let Some(source) = diagnostics.keep(source) {
+        suite.read(machine, &source, diagnostics);
     }
 }

@@ -2,11 +2,13 @@
 
 mod commands;
 mod exit;
+mod files;
 mod inputs;
 mod options;
 mod output;
 mod progress;
 mod seal;
+mod states;
 
 use std::process::ExitCode;
 
@@ -31,6 +33,7 @@ enum Command {
     Generate(commands::generate::Generate),
     Test(commands::test::Test),
     Check(commands::check::Check),
+    Eval(commands::eval::Eval),
     Mutants(commands::mutants::Mutants),
     Diff(commands::diff::Diff),
     Draw(commands::draw::Draw),
@@ -50,6 +53,7 @@ fn execute(Cli { command, common }: Cli) -> Result<Outcome, Stop> {
         Command::Generate(command) => command.execute(&common),
         Command::Test(command) => command.execute(&common),
         Command::Check(command) => command.execute(&common),
+        Command::Eval(command) => command.execute(&common),
         Command::Mutants(command) => command.execute(&common),
         Command::Diff(command) => command.execute(&common),
         Command::Draw(command) => command.execute(&common),

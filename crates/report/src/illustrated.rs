@@ -21,7 +21,7 @@ pub trait Illustrated: Sync {
             arrow.mark = Mark::Removed;
         }
         if let Some(NewArrow { from, to, label }) = adds {
-            graph.arrows.push(Arrow { from, to, label, mark: Mark::Added, key: None });
+            graph.arrows.push(Arrow { from, to, label, mark: Mark::Added, ..Arrow::default() });
         }
         if let Some(node) = graph.nodes.iter_mut().find(|node| detail.is_some() && node.key == key)
         {

@@ -1,6 +1,7 @@
 //! Errors and warnings: what is wrong, where, and a hint that holds the fix.
 
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::ser::SerializeMap;
@@ -15,34 +16,68 @@ pub enum Severity {
     Warning,
 }
 
+/// Boxed, so that a `Result` that may hold one stays small.
 #[derive(Clone, Debug)]
-pub struct Diagnostic {
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub struct Details {
     pub severity: Severity,
     pub message: String,
     pub location: Option<Location>,
+    /// Further facts, such as the values that made a condition fail.
+    pub notes: Vec<String>,
     pub hint: Option<String>,
+}
+
+impl Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
 }
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
-        Diagnostic {
-            severity: Severity::Error,
-            message: message.into(),
+        let (severity, message) = (Severity::Error, message.into());
+        Diagnostic(Box::new(Details {
+            severity,
+            message,
             location: None,
+            notes: Vec::new(),
             hint: None,
-        }
+        }))
     }
 
     pub fn warning(message: impl Into<String>) -> Self {
-        Diagnostic { severity: Severity::Warning, ..Self::error(message) }
+        Self::error(message).with_severity(Severity::Warning)
     }
 
-    pub fn at(self, location: Location) -> Self {
-        Diagnostic { location: Some(location), ..self }
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.severity = severity;
+        self
     }
 
-    pub fn hint(self, hint: impl Into<String>) -> Self {
-        Diagnostic { hint: Some(hint.into()), ..self }
+    pub fn at(mut self, location: Location) -> Self {
+        self.location = Some(location);
+        self
+    }
+
+    pub fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.0.notes.extend(notes);
+        self
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
     }
 
     /// The message with its line of source, coloured for a terminal.
@@ -60,6 +95,7 @@ impl Diagnostic {
                     .annotation(AnnotationKind::Primary.span(marked)),
             );
         }
+        group = group.elements(self.notes.iter().map(|note| Level::NOTE.no_name().message(note)));
         if let Some(hint) = &self.hint {
             group = group.element(Level::HELP.with_name("hint").message(hint));
         }
@@ -73,6 +109,7 @@ impl fmt::Display for Diagnostic {
             write!(f, "{location}: ")?;
         }
         f.write_str(&self.message)?;
+        self.notes.iter().try_for_each(|note| write!(f, "; {note}"))?;
         self.hint.iter().try_for_each(|hint| write!(f, " (hint: {hint})"))
     }
 }
@@ -86,6 +123,9 @@ impl Serialize for Diagnostic {
             map.serialize_entry("file", location.file())?;
             map.serialize_entry("line", &location.line())?;
             map.serialize_entry("column", &location.column())?;
+        }
+        if !self.notes.is_empty() {
+            map.serialize_entry("notes", &self.notes)?;
         }
         if let Some(hint) = &self.hint {
             map.serialize_entry("hint", hint)?;
@@ -121,6 +161,14 @@ impl Diagnostics {
         self.errors > 0
     }
 
+    pub fn errors(&self) -> usize {
+        self.errors
+    }
+
+    pub fn into_warnings(self) -> Diagnostics {
+        self.into_iter().map(|diagnostic| diagnostic.with_severity(Severity::Warning)).collect()
+    }
+
     /// Whether a reader should give up.
     pub fn is_full(&self) -> bool {
         self.errors >= Self::MAX_ERRORS
@@ -145,6 +193,14 @@ impl Extend<Diagnostic> for Diagnostics {
     }
 }
 
+impl FromIterator<Diagnostic> for Diagnostics {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(all: I) -> Self {
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.extend(all);
+        diagnostics
+    }
+}
+
 impl IntoIterator for Diagnostics {
     type Item = Diagnostic;
     type IntoIter = std::vec::IntoIter<Diagnostic>;
@@ -156,9 +212,7 @@ impl IntoIterator for Diagnostics {
 
 impl From<Diagnostic> for Diagnostics {
     fn from(diagnostic: Diagnostic) -> Self {
-        let mut diagnostics = Diagnostics::default();
-        diagnostics.push(diagnostic);
-        diagnostics
+        Diagnostics::from_iter([diagnostic])
     }
 }
 

@@ -8,7 +8,7 @@ mod source;
 mod span;
 pub mod wording;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use diagnostic::{Details, Diagnostic, Diagnostics, Severity};
 pub use edit::{TextEdit, apply_edits};
-pub use source::{Location, MAX_FILE_BYTES, Source};
+pub use source::{Location, MAX_FILE_BYTES, Resolver, Source};
 pub use span::{Snippet, Span};

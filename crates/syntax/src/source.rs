@@ -20,6 +20,12 @@ struct Contents {
     line_starts: Vec<u32>,
 }
 
+/// Opens the files that a source refers to.
+pub trait Resolver {
+    /// `path` is as `from` writes it. One file always gets the same name.
+    fn open(&self, from: &Source, path: &str) -> Result<Source, Diagnostic>;
+}
+
 /// A span together with the source that it is in.
 #[derive(Clone, Debug)]
 pub struct Location {

@@ -12,7 +12,8 @@ pub fn grouped(number: impl ToString) -> String {
 /// `1 test`, `2,000 tests`.
 pub fn counted(number: impl ToString, noun: &str) -> String {
     let number = grouped(number);
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+    let plural = if noun.ends_with('s') { "es" } else { "s" };
+    format!("{number} {noun}{}", if number == "1" { "" } else { plural })
 }
 
 /// `a, b and c`, or `a, b and 7 more` when there are more than `most`.

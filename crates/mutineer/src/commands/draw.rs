@@ -2,20 +2,22 @@ use std::path::PathBuf;
 
 use clap::Args;
 use mutineer_analysis::{OperatorSet, find_mutant};
-use mutineer_diagram::{Crowded, draw};
+use mutineer_class_models::{Failure, class_diagram, object_diagram};
+use mutineer_diagram::{Crowded, Graph, draw};
 use mutineer_report::Illustrated;
 use mutineer_state_machines::{Mutation, Observe};
 use serde_json::json;
 
 use crate::exit::{Outcome, Stop};
-use crate::inputs::Inputs;
+use crate::inputs::{Files, Inputs, not_for_machines};
 use crate::options::Common;
 use crate::output::{check_report_path, print, print_data, print_json, write_file};
+use crate::states::build_state;
 
-/// Draw a model, or one of its mutants, as SVG
+/// Draw a model, one of its mutants, or an object state, as SVG
 #[derive(Args)]
 pub struct Draw {
-    /// A model (.mmd, .puml or .dot)
+    /// A model (.mmd, .puml, .dot or .use)
     model: PathBuf,
     /// Where to write the picture [default: standard output]
     #[arg(long, short, value_name = "FILE.svg", required_if_eq("json", "true"))]
@@ -23,6 +25,9 @@ pub struct Draw {
     /// Mark what the mutant with this id changes
     #[arg(long, value_name = "ID")]
     mutant: Option<String>,
+    /// Draw the objects that this script (.soil or .cmd) builds; several run in turn
+    #[arg(long, value_name = "FILE", conflicts_with = "mutant")]
+    state: Vec<PathBuf>,
 }
 
 impl Draw {
@@ -36,14 +41,7 @@ impl Draw {
                 ));
             }
         }
-        let machine = Inputs::read(&[self.model])?.model.machine;
-        let operators = if self.mutant.is_some() { OperatorSet::ALL } else { OperatorSet::NONE };
-        let mutation = Mutation::new(&machine, Observe::States, operators)?;
-        let graph = match &self.mutant {
-            Some(id) => mutation.graph_of(find_mutant(&mutation, id)?),
-            None => mutation.graph(),
-        };
-        let svg = draw(&graph, Crowded::Rows);
+        let svg = draw(&self.graph()?, Crowded::Rows);
         let Some(path) = &self.output else {
             print_data(|out| out.write_all(svg.as_bytes()))?;
             return Ok(Outcome::Done);
@@ -55,5 +53,27 @@ impl Draw {
             print(|out| writeln!(out, "Wrote {}", path.display()))?;
         }
         Ok(Outcome::Done)
+    }
+
+    fn graph(&self) -> Result<Graph, Stop> {
+        let files = Files::read(std::slice::from_ref(&self.model))?;
+        match (files.class_model(), self.state.first()) {
+            (Some(model), None) if self.mutant.is_none() => {
+                return Ok(class_diagram(model.schema()));
+            }
+            (Some(model), Some(_)) => {
+                return Ok(object_diagram(&mut build_state(Some(model), &self.state)?.session)
+                    .map_err(Failure::into_diagnostic)?);
+            }
+            (None, Some(script)) => return Err(not_for_machines(script).into()),
+            _ => {}
+        }
+        let machine = Inputs::of(files)?.model.machine;
+        let operators = if self.mutant.is_some() { OperatorSet::ALL } else { OperatorSet::NONE };
+        let mutation = Mutation::new(&machine, Observe::States, operators)?;
+        Ok(match &self.mutant {
+            Some(id) => mutation.graph_of(find_mutant(&mutation, id)?),
+            None => mutation.graph(),
+        })
     }
 }

@@ -11,7 +11,8 @@ use mutineer_syntax::wording::counted;
 use serde_json::json;
 
 use crate::exit::{Outcome, Stop};
-use crate::inputs::{Inputs, read_source};
+use crate::files::read_source;
+use crate::inputs::Inputs;
 use crate::options::{Common, Mutating};
 use crate::output::{print, print_data, print_diagnostics, print_json, write_file};
 use crate::progress::with_progress;

@@ -2,6 +2,7 @@ pub mod check;
 pub mod completions;
 pub mod diff;
 pub mod draw;
+pub mod eval;
 pub mod explain;
 pub mod generate;
 pub mod mutants;

@@ -1,22 +1,23 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mutineer_analysis::TestLabel;
 use mutineer_report::{Case, CaseResult, JUnit};
 use mutineer_state_machines::{Machine, Suite};
+use mutineer_subjects::{Subject, TestResult, run_class_tests};
 use mutineer_syntax::wording::grouped;
 use mutineer_syntax::{Diagnostic, Diagnostics};
 use serde_json::json;
 
 use crate::exit::{Outcome, Stop};
-use crate::inputs::Inputs;
+use crate::files::{Disk, read_source};
+use crate::inputs::{Files, Inputs, go_on_unless_errors};
 use crate::options::Common;
 use crate::output::{check_report_path, print, print_diagnostics, print_json, write_file};
 
 /// Run tests on the model itself
 #[derive(Args)]
 pub struct Test {
-    /// A model (.mmd, .puml or .dot) and its tests (.tests)
+    /// A model and its tests: .tests or, for a class model, also .testsuite, .soil, .cmd or .in
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Write JUnit XML
@@ -27,23 +28,28 @@ pub struct Test {
 impl Test {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
         self.junit.iter().try_for_each(|path| check_report_path(path))?;
-        let Inputs { model, suite, .. } = Inputs::read(&self.files)?;
-        if suite.tests().is_empty() {
+        let files = Files::read(&self.files)?;
+        let results = match files.model {
+            Some((_, Subject::Machine(_))) => {
+                Inputs::of(files).map(|inputs| Results::of(&inputs.model.machine, &inputs.suite))?
+            }
+            _ => Results::of_class_model(&files)?,
+        };
+        if results.tests.is_empty() {
             return Err(Stop::usage(
                 "there are no tests to run",
-                "name a .tests file that holds some; `mutineer generate` writes one",
+                "name a .tests file that holds some",
             ));
         }
-        let results = Results::of(&model.machine, &suite);
-        print_diagnostics(&results.diagnostics());
+        print_diagnostics(&results.failures().cloned().collect());
         results.publish(self.junit.as_deref(), common)?;
-        let failed = results.failures().count();
+        let failed = results.failed();
         if !common.json {
             print(|out| {
                 writeln!(
                     out,
                     "{} passed, {} failed",
-                    grouped(suite.tests().len() - failed),
+                    grouped(results.tests.len() - failed),
                     grouped(failed)
                 )
             })?;
@@ -53,43 +59,65 @@ impl Test {
 }
 
 /// What became of each test on the model itself.
-pub struct Results<'a> {
-    model: &'a str,
-    tests: Vec<(&'a TestLabel, Option<Diagnostic>)>,
+pub struct Results {
+    model: String,
+    tests: Vec<TestResult>,
 }
 
-impl<'a> Results<'a> {
-    pub fn of(machine: &'a Machine, suite: &'a Suite) -> Self {
-        let tests = suite
-            .labels()
-            .iter()
-            .enumerate()
-            .map(|(index, label)| (label, suite.failure(index, machine)));
-        Results { model: machine.source().name(), tests: tests.collect() }
+impl Results {
+    pub fn of(machine: &Machine, suite: &Suite) -> Self {
+        let results = suite.labels().iter().enumerate().map(|(index, label)| TestResult {
+            label: label.clone(),
+            failures: Vec::from_iter(suite.failure(index, machine)),
+        });
+        Results { model: machine.source().name().to_string(), tests: results.collect() }
+    }
+
+    fn of_class_model(files: &Files) -> Result<Self, Stop> {
+        let (mut tests, mut diagnostics) = (Vec::new(), Diagnostics::default());
+        for (path, format) in &files.tests {
+            let source = diagnostics.keep(read_source(path));
+            tests.extend(
+                source
+                    .and_then(|source| {
+                        run_class_tests(
+                            files.class_model(),
+                            *format,
+                            &source,
+                            &Disk,
+                            &mut diagnostics,
+                        )
+                    })
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+        let model = files
+            .model
+            .as_ref()
+            .map_or("tests".to_string(), |(path, _)| path.display().to_string());
+        go_on_unless_errors(diagnostics).map(|()| Results { model, tests })
     }
 
     fn failures(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.tests.iter().filter_map(|(_, failure)| failure.as_ref())
+        self.tests.iter().flat_map(|test| &test.failures)
     }
 
-    fn diagnostics(&self) -> Diagnostics {
-        let mut diagnostics = Diagnostics::default();
-        diagnostics.extend(self.failures().cloned());
-        diagnostics
+    fn failed(&self) -> usize {
+        self.tests.iter().filter(|test| !test.failures.is_empty()).count()
     }
 
     /// Writes what scripts read: JUnit XML and JSON, where they were asked for.
     pub fn publish(&self, junit: Option<&Path>, common: &Common) -> Result<(), Diagnostic> {
-        let failures: Vec<_> = self.failures().collect();
-        let (name, total, failed) = (self.model, self.tests.len(), failures.len());
+        let (name, total, failed) = (&self.model, self.tests.len(), self.failed());
         if let Some(path) = junit {
-            let cases = self.tests.iter().map(|(label, failure)| Case {
+            let cases = self.tests.iter().map(|TestResult { label, failures }| Case {
                 name: label.to_string(),
-                class: name.to_string(),
+                class: name.clone(),
                 location: label.location.clone(),
-                result: failure.as_ref().map_or(CaseResult::Passed, |failure| CaseResult::Failed {
-                    message: failure.message.clone(),
-                    details: failure.to_string(),
+                result: failures.first().map_or(CaseResult::Passed, |first| CaseResult::Failed {
+                    message: first.message.clone(),
+                    details: failures.iter().map(|failure| format!("{failure}\n")).collect(),
                 }),
             });
             let junit = JUnit { name, tests: total as u64, failures: failed as u64, skipped: 0 };
@@ -97,7 +125,7 @@ impl<'a> Results<'a> {
         }
         if common.json {
             print_json(
-                &json!({ "passed": total - failed, "failed": failed, "failures": failures }),
+                &json!({ "passed": total - failed, "failed": failed, "failures": Vec::from_iter(self.failures()) }),
             )?;
         }
         Ok(())

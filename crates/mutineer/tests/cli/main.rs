@@ -1,6 +1,7 @@
 //! Drives the built binary as users and scripts do.
 
 mod check;
+mod class_models;
 mod diff;
 mod docs;
 mod draw;

@@ -37,7 +37,9 @@ impl Suite {
         let step =
             if taken == 0 { "before its first step".into() } else { format!("at step {taken}") };
         let message = format!("{test} fails {step}: expected {wanted}, but saw {found}");
-        Some(Diagnostic { location, hint, ..Diagnostic::error(message) })
+        let mut failure = Diagnostic::error(message);
+        (failure.location, failure.hint) = (location, hint);
+        Some(failure)
     }
 }
 

@@ -17,7 +17,7 @@ impl Suite {
     /// Adds the tests of a file. A test with an error is reported and left out.
     pub fn read(&mut self, machine: &Machine, source: &Source, diagnostics: &mut Diagnostics) {
         let binder = Binder::new(machine, source);
-        for written in notation::parse(source, diagnostics) {
+        for written in notation::parse(source, notation::Style::Events, diagnostics) {
             if diagnostics.is_full() {
                 return;
             }

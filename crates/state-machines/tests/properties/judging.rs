@@ -76,7 +76,7 @@ fn edits_that_leave_no_deterministic_machine_are_refused() {
         let machine = mutation.machine();
         let Some(taken) = machine.transitions().next() else { return };
         let (state, event) = (taken.state, taken.event);
-        let refusal = |edits: &[Edit]| machine.edited(edits).unwrap_err().message;
+        let refusal = |edits: &[Edit]| machine.edited(edits).unwrap_err().to_string();
         assert!(
             refusal(&[Edit::Add { state, event, target: 0, output: None }])
                 .contains("two transitions")

@@ -5,6 +5,6 @@ mod parse;
 mod quoting;
 mod write;
 
-pub use parse::{Step, Test, parse};
+pub use parse::{Step, Style, Test, parse};
 pub use quoting::{is_balanced, quote, split_outside, unquote};
 pub use write::write_test;

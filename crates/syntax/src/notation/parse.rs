@@ -6,6 +6,14 @@ use crate::{Diagnostic, Diagnostics, Snippet, Source, Span};
 
 const ARROWS: [&str; 2] = ["=>", "⇒"];
 
+/// Which steps a file may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Events,
+    /// A line that starts with `!`, `?` or `check` is one step, in OCL's spelling.
+    Actions,
+}
+
 pub struct Test<'a> {
     pub name: Option<String>,
     /// The test's first line.
@@ -21,7 +29,7 @@ pub struct Step<'a> {
 }
 
 /// Every test that could be read; the others are reported to `diagnostics`.
-pub fn parse<'a>(source: &'a Source, diagnostics: &mut Diagnostics) -> Vec<Test<'a>> {
+pub fn parse<'a>(source: &'a Source, style: Style, diagnostics: &mut Diagnostics) -> Vec<Test<'a>> {
     let indentation = |line: Snippet| line.text.chars().take_while(|c| c.is_whitespace()).count();
     let lines = source.filled_lines().filter(|line| !line.text.trim_start().starts_with('#'));
     // Text copied from a page is often indented as a whole.
@@ -29,8 +37,12 @@ pub fn parse<'a>(source: &'a Source, diagnostics: &mut Diagnostics) -> Vec<Test<
     let mut tests: Vec<Test> = Vec::new();
     for line in lines {
         let indented = indentation(line) > margin;
-        let read = without_comment(source, line).and_then(|line| {
-            match (test_name(line), tests.last_mut()) {
+        let text = line.trim();
+        let is_action = style == Style::Actions
+            && (text.text.starts_with(['!', '?']) || text.after_keyword("check").is_some());
+        let add_steps = if is_action { add_action } else { add_steps };
+        let read = if is_action { Ok(text) } else { without_comment(source, line) }.and_then(
+            |line| match (test_name(line), tests.last_mut()) {
                 (Some(name), _) => {
                     tests.push(Test { name: Some(name), span: line.span(), steps: Vec::new() });
                     Ok(())
@@ -47,8 +59,8 @@ pub fn parse<'a>(source: &'a Source, diagnostics: &mut Diagnostics) -> Vec<Test<
                     tests.push(Test { name: None, span: line.span(), steps });
                     Ok(())
                 }
-            }
-        });
+            },
+        );
         diagnostics.keep(read);
         if diagnostics.is_full() {
             break;
@@ -85,6 +97,50 @@ fn test_name(line: Snippet) -> Option<String> {
         .then(|| unquote(name).into_owned())
 }
 
+/// Here `#` starts a comment only before a space, since `#female` is a literal.
+fn add_action<'a>(
+    source: &Source,
+    line: Snippet<'a>,
+    steps: &mut Vec<Step<'a>>,
+) -> Result<(), Diagnostic> {
+    let (mut quoted, mut escaped, mut arrow, mut end) = (false, false, None, line.text.len());
+    for (at, c) in line.text.char_indices() {
+        let rest = &line.text[at..];
+        match c {
+            _ if std::mem::take(&mut escaped) => {}
+            '\\' => escaped = quoted,
+            '\'' | '‘' | '’' => quoted = !quoted,
+            _ if quoted => {}
+            '#' if rest[1..].chars().next().is_none_or(char::is_whitespace) => {
+                end = at;
+                break;
+            }
+            _ => {
+                arrow = arrow.or(ARROWS
+                    .iter()
+                    .find(|arrow| rest.starts_with(**arrow))
+                    .map(|arrow| (at, arrow.len())))
+            }
+        }
+    }
+    let line = line.before(end);
+    let step = arrow.map_or(Step { action: line, outcome: None }, |(at, length)| Step {
+        action: line.before(at),
+        outcome: Some(line.after(at + length)),
+    });
+    if step.outcome.is_some_and(Snippet::is_empty) {
+        return Err(missing_outcome(source, line));
+    }
+    steps.push(step);
+    Ok(())
+}
+
+fn missing_outcome(source: &Source, step: Snippet) -> Diagnostic {
+    source
+        .error(step.span(), "expected an outcome after `=>`")
+        .hint("say what must be seen after this step, or remove the `=>`")
+}
+
 fn add_steps<'a>(
     source: &Source,
     line: Snippet<'a>,
@@ -100,9 +156,7 @@ fn add_steps<'a>(
             continue;
         };
         if outcome.is_empty() {
-            return Err(source
-                .error(text.span(), "expected an outcome after `=>`")
-                .hint("say what must be seen after this step, or remove the `=>`"));
+            return Err(missing_outcome(source, text));
         }
         let two_outcomes = || {
             source

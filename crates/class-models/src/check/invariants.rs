@@ -1,0 +1,61 @@
+//! Evaluates invariants.
+
+use super::{Offenders, Violation, explain};
+use crate::eval::{Evaluator, Outcome, combinations};
+use crate::{InvariantId, Observer, Value};
+
+impl<O: Observer> Evaluator<'_, O> {
+    /// As in USE, an invariant that is null for an object is violated.
+    pub(crate) fn check_invariant(
+        &mut self,
+        id: InvariantId,
+        is_negated: bool,
+    ) -> Outcome<Option<Violation>> {
+        let (schema, body) = (self.schema(), self.model.body(self.schema()[id].body));
+        let invariant = &schema[id];
+        let lists = vec![self.instances(invariant.class); body.variables.len().max(1)];
+        // One object settles an existential invariant if it satisfies it, and another if it does not.
+        let (mut offenders, mut settled) = (Offenders::default(), false);
+        self.work.renew();
+        for objects in combinations(&lists) {
+            if lists.len() == 1 {
+                self.work.renew();
+            }
+            if self.run(invariant.body, objects.iter().copied().map(Value::Object))?.is_true()
+                != invariant.is_existential
+            {
+                continue;
+            }
+            settled = true;
+            if invariant.is_existential || is_negated {
+                break;
+            }
+            offenders.add(|| {
+                let values: Vec<_> = objects.iter().copied().map(Value::Object).collect();
+                let names: Vec<_> =
+                    objects.iter().map(|&object| self.state.name_of(object)).collect();
+                let reasons = explain(
+                    self.model,
+                    self.state,
+                    self.work.limits,
+                    invariant.body,
+                    &values,
+                    None,
+                );
+                format!("for {}: {}", names.join(" and "), reasons.join("\n  where "))
+            });
+        }
+        match (settled == invariant.is_existential, is_negated) {
+            (true, true) => offenders.add(|| "it is negated, and it holds".to_string()),
+            (false, false) if invariant.is_existential => {
+                offenders.add(|| "no object satisfies it".to_string())
+            }
+            _ => {}
+        }
+        Ok(offenders.into_violation(
+            schema.invariant_name(id),
+            "invariant",
+            body.source.at(invariant.span),
+        ))
+    }
+}

@@ -1,0 +1,218 @@
+//! All elements of a model, and finding them by name.
+
+use std::ops::{Index, IndexMut};
+
+use mutineer_syntax::names::nearest;
+use mutineer_syntax::wording::counted;
+use mutineer_syntax::{Diagnostic, Source};
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::elements::*;
+use crate::Dialect;
+use crate::ocl::ast::Name;
+
+/// The names that one file sees.
+#[derive(Clone, Debug)]
+pub struct Namespace {
+    pub name: SmolStr,
+    pub source: Source,
+    /// Classes and enumerations.
+    pub(crate) types: FxHashMap<SmolStr, Element>,
+    pub(crate) associations: FxHashMap<SmolStr, AssociationId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Schema {
+    pub dialect: Dialect,
+    /// The imported files, and last the model's own.
+    pub units: Vec<Namespace>,
+    pub enumerations: Vec<Enumeration>,
+    pub classes: Vec<Class>,
+    pub attributes: Vec<Attribute>,
+    pub operations: Vec<Operation>,
+    pub associations: Vec<Association>,
+    pub invariants: Vec<Invariant>,
+    pub protocols: Vec<Protocol>,
+}
+
+macro_rules! index {
+    ($($id:ident => $list:ident: $element:ident),*) => {$(
+        impl Index<$id> for Schema {
+            type Output = $element;
+
+            fn index(&self, id: $id) -> &$element {
+                &self.$list[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Schema {
+            fn index_mut(&mut self, id: $id) -> &mut $element {
+                &mut self.$list[id.index()]
+            }
+        }
+    )*};
+}
+
+index!(
+    EnumerationId => enumerations: Enumeration,
+    ClassId => classes: Class,
+    AttributeId => attributes: Attribute,
+    OperationId => operations: Operation,
+    AssociationId => associations: Association,
+    InvariantId => invariants: Invariant
+);
+
+impl Schema {
+    pub(super) fn new(dialect: Dialect) -> Self {
+        Schema { dialect, ..Schema::default() }
+    }
+
+    /// The unit of the model's own file.
+    pub fn root(&self) -> usize {
+        self.units.len().saturating_sub(1)
+    }
+
+    pub fn name(&self) -> &str {
+        self.units.last().map_or("", |unit| &unit.name)
+    }
+
+    /// The namespace in which to look a name up, and the name without its model's.
+    fn namespace<'n>(&self, unit: usize, name: &'n str) -> Option<(&Namespace, &'n str)> {
+        match name.split_once('#') {
+            Some((model, name)) => Some((self.units.iter().find(|unit| unit.name == model)?, name)),
+            None => Some((self.units.get(unit)?, name)),
+        }
+    }
+
+    pub(crate) fn find_type(&self, unit: usize, name: &str) -> Option<Element> {
+        self.namespace(unit, name).and_then(|(names, name)| names.types.get(name)).copied()
+    }
+
+    pub fn find_class(&self, unit: usize, name: &str) -> Option<ClassId> {
+        if let Some(Element::Class(class)) = self.find_type(unit, name) {
+            Some(class)
+        } else {
+            None
+        }
+    }
+
+    pub fn find_association(&self, unit: usize, name: &str) -> Option<AssociationId> {
+        self.namespace(unit, name).and_then(|(names, name)| names.associations.get(name)).copied()
+    }
+
+    pub fn class_named(
+        &self,
+        unit: usize,
+        source: &Source,
+        name: &Name,
+    ) -> Result<ClassId, Diagnostic> {
+        let known = self.classes.iter().map(|class| class.name.text.as_str());
+        self.find_class(unit, &name.text).ok_or_else(|| unknown(source, name, "class", known))
+    }
+
+    /// An invariant by `Class::name`.
+    pub fn invariant_named(&self, source: &Source, name: &Name) -> Result<InvariantId, Diagnostic> {
+        let names: Vec<_> = self.invariant_ids().map(|id| self.invariant_name(id)).collect();
+        let found = names.iter().position(|known| *known == name.text).map(InvariantId::new);
+        found.ok_or_else(|| unknown(source, name, "invariant", names.iter().map(String::as_str)))
+    }
+
+    pub fn invariant_ids(&self) -> impl Iterator<Item = InvariantId> + use<> {
+        (0..self.invariants.len()).map(InvariantId::new)
+    }
+
+    pub fn invariant_name(&self, id: InvariantId) -> String {
+        format!("{}::{}", self[self[id].class].name.text, self[id].name)
+    }
+
+    pub fn operation_name(&self, id: OperationId) -> String {
+        format!("{}::{}", self[self[id].class].name.text, self[id].name.text)
+    }
+
+    pub fn inherits(&self, class: ClassId, ancestor: ClassId) -> bool {
+        class == ancestor || self[class].ancestors.contains(&ancestor)
+    }
+
+    /// What a class has under a name, its own first.
+    pub(crate) fn members(&self, class: ClassId, name: &str) -> impl Iterator<Item = &Members> {
+        self[class].ancestors.iter().filter_map(move |&ancestor| self[ancestor].members.get(name))
+    }
+
+    pub(crate) fn member_names(&self, class: ClassId) -> impl Iterator<Item = &str> {
+        self[class]
+            .ancestors
+            .iter()
+            .flat_map(|&ancestor| self[ancestor].members.keys())
+            .map(SmolStr::as_str)
+    }
+
+    pub fn attribute(&self, class: ClassId, name: &str) -> Option<AttributeId> {
+        self.members(class, name).find_map(|members| members.attribute)
+    }
+
+    pub fn operation(&self, class: ClassId, name: &str) -> Option<OperationId> {
+        self.members(class, name).find_map(|members| members.operation)
+    }
+
+    /// The operation that a call runs on an object of `class`.
+    pub(crate) fn dispatch(&self, operation: OperationId, class: ClassId) -> OperationId {
+        let overriding = self[operation]
+            .is_overridden
+            .then(|| self.operation(class, &self[operation].name.text));
+        overriding.flatten().unwrap_or(operation)
+    }
+
+    /// A class's attributes, the inherited ones first.
+    pub fn all_attributes(&self, class: ClassId) -> impl Iterator<Item = AttributeId> {
+        self[class]
+            .ancestors
+            .iter()
+            .rev()
+            .flat_map(|&ancestor| self[ancestor].attributes.iter().copied())
+    }
+
+    pub(crate) fn all_protocols(&self, class: ClassId) -> impl Iterator<Item = usize> {
+        self[class].ancestors.iter().flat_map(|&ancestor| self[ancestor].protocols.iter().copied())
+    }
+
+    /// The kind and size, in a line.
+    pub fn about(&self) -> String {
+        let [classes, associations, invariants] = self.counts();
+        format!(
+            "class model, {}, {}, {}",
+            counted(classes, "class"),
+            counted(associations, "association"),
+            counted(invariants, "invariant")
+        )
+    }
+
+    /// The figures of the model's own file: classes, associations and invariants.
+    pub fn counts(&self) -> [usize; 3] {
+        let root = self.root();
+        [
+            self.classes.iter().filter(|class| class.unit == root && class.shape.is_none()).count(),
+            self.associations.iter().filter(|association| association.unit == root).count(),
+            self.invariants.iter().filter(|invariant| invariant.unit == root).count(),
+        ]
+    }
+}
+
+/// The error for a name that names nothing, with the nearest one that does.
+pub(crate) fn unknown<'a>(
+    source: &Source,
+    name: &Name,
+    what: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Diagnostic {
+    let mut known: Vec<_> = known.into_iter().collect();
+    known.sort_unstable();
+    let hint = match nearest(&name.text, known) {
+        Some(other) if other == name.text => {
+            "it exists, but not under this name here; is it imported?".to_string()
+        }
+        Some(other) => format!("did you mean `{other}`?"),
+        None => "it is not declared".to_string(),
+    };
+    source.error(name.span, format!("there is no {what} `{}`", name.text)).hint(hint)
+}

@@ -1,0 +1,161 @@
+//! Expressions and statements as they are written.
+
+use mutineer_syntax::Span;
+use smol_str::SmolStr;
+
+use crate::{Kind, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Name {
+    pub text: SmolStr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeName {
+    Named(Name),
+    Collection(Kind, Box<TypeName>),
+    Tuple(Vec<Variable>),
+}
+
+/// A name being declared, with its type if that is written.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Name,
+    pub ty: Option<TypeName>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    /// Unique among the expressions of one parse. The compiled node keeps it.
+    pub id: u32,
+    pub span: Span,
+    pub form: Form,
+    pub operands: Vec<Expr>,
+    pub(super) height: u32,
+}
+
+/// The comments list each form's operands.
+#[derive(Clone, Debug)]
+pub enum Form {
+    Literal(Value),
+    /// `oclUndefined(T)`.
+    Undefined(TypeName),
+    /// `oclEmpty(T)`.
+    Empty(TypeName),
+    /// `Enumeration::literal` or `#literal`.
+    EnumLiteral(Option<Name>, Name),
+    /// `@name`.
+    ObjectNamed(Name),
+    /// The items.
+    Collection(Kind),
+    /// The first and last number; only as an item of a collection.
+    Range,
+    /// The parts.
+    Tuple(Vec<Variable>),
+    /// The value and the body.
+    Let(Box<Variable>),
+    /// The condition and the two branches.
+    If,
+    /// One operand or two.
+    Operator(Name),
+    /// Any source, then the qualifiers, then the arguments.
+    Feature(Box<Feature>),
+    /// Any source, then any accumulator's first value, then the body.
+    Iterator(Box<Iterator>),
+    /// Any source.
+    TypeOperation(Access, Name, TypeName),
+}
+
+/// How a feature is reached from its source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// No source is written.
+    Implicit,
+    Dot,
+    Arrow,
+}
+
+/// A variable, an attribute, a role or a call: the syntax alone cannot tell.
+#[derive(Clone, Debug)]
+pub struct Feature {
+    pub access: Access,
+    pub name: Name,
+    /// How many operands each pair of square brackets holds.
+    pub brackets: Vec<usize>,
+    pub at_pre: bool,
+    pub is_call: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Iterator {
+    pub access: Access,
+    pub name: Name,
+    pub variables: Vec<Variable>,
+    pub accumulator: Option<Variable>,
+}
+
+impl Expr {
+    /// The name, if the whole expression is one bare name.
+    pub fn as_name(&self) -> Option<&Name> {
+        match &self.form {
+            Form::Feature(feature) if self.operands.is_empty() && !feature.is_call => {
+                Some(&feature.name)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn find_mut(&mut self, id: u32) -> Option<&mut Expr> {
+        if self.id == id {
+            return Some(self);
+        }
+        self.operands.iter_mut().find_map(|operand| operand.find_mut(id))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub span: Span,
+    pub form: StatementForm,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementForm {
+    Block(Vec<Variable>, Vec<Statement>),
+    /// The variable has a type only in `let`.
+    Assign(Variable, Producer),
+    /// The object, and the attribute.
+    Set(Expr, Name, Producer),
+    /// Creates an object, or calls an operation.
+    Run(Producer),
+    Destroy(Vec<Expr>),
+    Insert(Name, Vec<Participant>),
+    Delete(Name, Vec<Participant>),
+    If(Expr, Box<Statement>, Option<Box<Statement>>),
+    For(Name, Expr, Box<Statement>),
+    While(Expr, Box<Statement>),
+}
+
+/// Where a value comes from in a statement, which may change the state on the way.
+#[derive(Clone, Debug)]
+pub enum Producer {
+    Expression(Expr),
+    New { class: Name, name: Option<Expr>, between: Option<Vec<Participant>> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Participant {
+    pub object: Producer,
+    pub qualifiers: Vec<Expr>,
+}
+
+/// What follows a `!`.
+#[derive(Clone, Debug)]
+pub enum Command {
+    Statement(Statement),
+    /// `openter`: the call, as `object.operation(arguments)`.
+    Enter(Expr),
+    /// `opexit`, with any result.
+    Exit(Span, Option<Expr>),
+}

@@ -1,0 +1,199 @@
+//! Runs a script, a line at a time. A command that fails changes nothing, and the script goes on.
+
+use mutineer_class_models::declaration::Invariant;
+use mutineer_class_models::ocl::Parser;
+use mutineer_class_models::{Dialect, Failure, Findings, Model, Session};
+use mutineer_syntax::{Diagnostic, Diagnostics, Resolver, Snippet, Source};
+
+use super::recorded;
+
+/// What running scripts has given.
+#[derive(Default)]
+pub struct Transcript {
+    /// The answers to queries, and what else a user would see.
+    pub printed: String,
+    /// Commands that the model refused, checks that failed, and answers other than those recorded.
+    pub findings: Diagnostics,
+    /// Commands that could not be read or run, and warnings.
+    pub problems: Diagnostics,
+    /// How many recorded answers to queries were met, and how many there were.
+    pub agreed: usize,
+    pub recorded: usize,
+}
+
+/// What became of one command.
+pub(super) enum Response {
+    Done,
+    /// The model does not allow it, or does not have what it names.
+    Refused(Diagnostic),
+    Answer(String),
+    Checked(Findings),
+}
+
+pub struct Script<'a> {
+    pub session: Session,
+    pub transcript: Transcript,
+    pub(super) resolver: &'a dyn Resolver,
+    /// The model without the invariants that were loaded, and those.
+    pub(super) base: Model,
+    pub(super) loaded: Vec<(Source, String, Invariant)>,
+    /// The scripts that are being run, the innermost last.
+    pub(super) open: Vec<Source>,
+    pub(super) files_opened: usize,
+    pub(super) has_ended: bool,
+}
+
+impl<'a> Script<'a> {
+    /// Without a model, the script may open one.
+    pub fn new(model: Option<&Model>, resolver: &'a dyn Resolver) -> Self {
+        let base = model.cloned().unwrap_or_else(|| Model::empty(Dialect::Use));
+        let (transcript, loaded, open) = Default::default();
+        Script {
+            session: Session::new(base.clone()),
+            transcript,
+            resolver,
+            base,
+            loaded,
+            open,
+            files_opened: 0,
+            has_ended: false,
+        }
+    }
+
+    pub fn run(&mut self, source: &Source) {
+        self.open.push(source.clone());
+        let is_comment =
+            |line: &Snippet| ["--", "//", "#"].iter().any(|mark| line.text.starts_with(mark));
+        let mut lines =
+            source.filled_lines().map(Snippet::trim).filter(|line| !is_comment(line)).peekable();
+        while let Some(mut line) =
+            lines.next().filter(|_| !self.has_ended && !self.transcript.problems.is_full())
+        {
+            if line.text.starts_with('*') {
+                continue;
+            }
+            if let Some(rest) = line.strip_prefix("\\") {
+                let Some(stop) = lines.find(|line| line.text == ".") else {
+                    let unclosed =
+                        source.error(line.span(), "this command of several lines is never closed");
+                    self.transcript
+                        .problems
+                        .push(unclosed.hint("end it with a line that holds only `.`"));
+                    break;
+                };
+                line = first_command(
+                    source,
+                    rest.span().start as usize..stop.span().start as usize,
+                    is_comment,
+                );
+            }
+            let recorded: Vec<_> =
+                std::iter::from_fn(|| lines.next_if(|line| line.text.starts_with('*'))).collect();
+            let response = self.command(source, line);
+            self.note(source, line, response, &recorded);
+        }
+        self.open.pop();
+        self.has_ended &= !self.open.is_empty();
+    }
+
+    /// An error is bad input: a command that cannot be read or run.
+    fn command(&mut self, source: &Source, line: Snippet) -> Result<Response, Diagnostic> {
+        let dialect = self.session.model().schema().dialect;
+        let parser = |text: Snippet| Parser::new(source, text.span(), dialect);
+        if let Some(text) = line.strip_prefix("!!").or_else(|| line.strip_prefix("!")) {
+            let command = parser(text)?.all(Parser::command)?;
+            return self
+                .session
+                .execute(source, &command)
+                .map_or_else(refusal, |()| Ok(Response::Done));
+        }
+        let Some(text) = ["??", "?", ":"].into_iter().find_map(|mark| line.strip_prefix(mark))
+        else {
+            return self.shell_command(source, line);
+        };
+        let expression = parser(text)?.all(Parser::expression)?;
+        let answer = match self.session.query(source, &expression) {
+            Ok(answer) => answer,
+            Err(failure) => return refusal(failure),
+        };
+        let asks_type = line.text.starts_with(':');
+        Ok(Response::Answer(if asks_type {
+            self.session.model().schema().type_text(&answer.ty)
+        } else {
+            self.session.shown(&answer.value).with_type()
+        }))
+    }
+
+    fn note(
+        &mut self,
+        source: &Source,
+        line: Snippet,
+        response: Result<Response, Diagnostic>,
+        recorded: &[Snippet],
+    ) {
+        let (transcript, warnings) = (&mut self.transcript, self.session.take_warnings());
+        transcript.printed += &self.session.take_written();
+        match &response {
+            Ok(Response::Answer(text)) => {
+                transcript.printed += &format!("{}\n-> {text}\n", line.text)
+            }
+            Ok(Response::Checked(findings)) => {
+                transcript.printed += &format!("{}\n-> {}\n", line.text, findings.verdict())
+            }
+            _ => {}
+        }
+        if let Some(difference) = recorded::compare(line, &response, !warnings.is_empty(), recorded)
+        {
+            let is_query = line.text.starts_with(['?', ':']);
+            (transcript.recorded, transcript.agreed) = (
+                transcript.recorded + usize::from(is_query),
+                transcript.agreed + usize::from(is_query && difference.is_none()),
+            );
+            return transcript
+                .findings
+                .extend(difference.map(|message| source.error(line.span(), message)));
+        }
+        transcript.problems.extend(warnings);
+        match response {
+            Ok(Response::Checked(findings)) => {
+                transcript.findings.extend(findings.all().map(|violation| {
+                    let mut diagnostic = violation.diagnostic.clone().at(source.at(line.span()));
+                    diagnostic.notes.extend(
+                        violation
+                            .diagnostic
+                            .location
+                            .iter()
+                            .map(|declared| format!("it is declared at {declared}")),
+                    );
+                    diagnostic
+                }))
+            }
+            Ok(Response::Refused(diagnostic)) => transcript.findings.push(diagnostic),
+            Ok(Response::Done | Response::Answer(_)) => {}
+            Err(diagnostic) => transcript.problems.push(diagnostic),
+        }
+    }
+}
+
+/// USE goes on after a command that names what is not there, as after any other refusal.
+fn refusal(failure: Failure) -> Result<Response, Diagnostic> {
+    match failure {
+        Failure::Refused(diagnostic) | Failure::Invalid(diagnostic) => {
+            Ok(Response::Refused(diagnostic))
+        }
+        Failure::Limit(diagnostic) => Err(diagnostic),
+    }
+}
+
+/// The text in `range`, from its first line that is no comment.
+fn first_command(
+    source: &Source,
+    range: std::ops::Range<usize>,
+    is_comment: impl Fn(&Snippet) -> bool,
+) -> Snippet<'_> {
+    let mut text = Snippet::new(&source.text()[range.clone()], range.start).trim();
+    while is_comment(&text) {
+        text = text.split_while(|c| c != '\n' && c != '\r').1;
+    }
+    text
+}

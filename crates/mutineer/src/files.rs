@@ -1,0 +1,43 @@
+//! Reads text files: those named on the command line, and those that they refer to.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use mutineer_syntax::{Diagnostic, MAX_FILE_BYTES, Resolver, Source};
+
+pub fn read_source(path: &Path) -> Result<Source, Diagnostic> {
+    let name = path.display().to_string();
+    let limit = MAX_FILE_BYTES as u64;
+    let read = || -> io::Result<Option<Vec<u8>>> {
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        if file.metadata()?.len() > limit {
+            return Ok(None);
+        }
+        file.take(limit + 1).read_to_end(&mut bytes)?;
+        Ok(Some(bytes).filter(|bytes| bytes.len() <= MAX_FILE_BYTES))
+    };
+    match read() {
+        Ok(Some(bytes)) => Source::decode(&name, &bytes),
+        Ok(None) => Err(Diagnostic::error(format!("{name} is too large"))
+            .hint(format!("the limit for a file is {} MiB", MAX_FILE_BYTES >> 20))),
+        Err(error) => Err(Diagnostic::error(format!("cannot read {name}: {error}"))
+            .hint("check the path; it is taken from the current folder")),
+    }
+}
+
+/// Finds a file beside the one that names it or, failing that, in the current folder.
+pub struct Disk;
+
+impl Resolver for Disk {
+    fn open(&self, from: &Source, path: &str) -> Result<Source, Diagnostic> {
+        let written = PathBuf::from(path.replace('\\', "/"));
+        let beside = Path::new(from.name()).with_file_name(&written);
+        let found =
+            fs::canonicalize(&beside).or_else(|_| fs::canonicalize(&written)).unwrap_or(beside);
+        let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
+        let hint = format!("the path is taken from the folder of {}", from.name());
+        read_source(found.strip_prefix(here).unwrap_or(&found))
+            .map_err(|error| if found.exists() { error } else { error.hint(hint) })
+    }
+}
