@@ -15,8 +15,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
-BINARY = ROOT / "target/release/mutineer"
+from measure import BINARY, ROOT, measure
 
 # Name, states, events and shape. Three times the states make ten times the mutants.
 LARGE_MACHINES = [
@@ -97,13 +96,10 @@ def large_machine(states: int, events: int, shape: str) -> str:
 
 def measured(*words: str | Path) -> str:
     """The result of a command, with its time and memory as GNU time reports them."""
-    command: list[str | Path] = ["time", "--format", "%e %M", BINARY, *words]
-    done = subprocess.run(command, check=True, capture_output=True, text=True)
-    seconds, kilobytes = done.stderr.split()[-2:]
-    result = next(
-        line for line in done.stdout.splitlines() if line.startswith(("Wrote", "Mutation"))
-    )
-    return f"{seconds} s, {int(kilobytes) // 1024} MB: {result.partition(' to ')[0]}"
+    run = measure(BINARY, *words)
+    lines = run.output.splitlines()
+    result = next(line for line in lines if line.startswith(("Wrote", "Mutation")))
+    return f"{run}: {result.partition(' to ')[0]}"
 
 
 def scale(_: list[Path], folder: Path) -> None:

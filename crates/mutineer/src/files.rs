@@ -33,11 +33,23 @@ impl Resolver for Disk {
     fn open(&self, from: &Source, path: &str) -> Result<Source, Diagnostic> {
         let written = PathBuf::from(path.replace('\\', "/"));
         let beside = Path::new(from.name()).with_file_name(&written);
-        let found =
-            fs::canonicalize(&beside).or_else(|_| fs::canonicalize(&written)).unwrap_or(beside);
+        let found = fs::canonicalize(&beside)
+            .or_else(|_| fs::canonicalize(&written))
+            .ok()
+            .or_else(|| in_another_case(&beside))
+            .unwrap_or(beside);
         let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
         let hint = format!("the path is taken from the folder of {}", from.name());
         read_source(found.strip_prefix(here).unwrap_or(&found))
             .map_err(|error| if found.exists() { error } else { error.hint(hint) })
     }
+}
+
+/// Files that were written on Windows or macOS may name one another in any letter case.
+fn in_another_case(path: &Path) -> Option<PathBuf> {
+    let (folder, name) = (std::path::absolute(path).ok()?.parent()?.to_owned(), path.file_name()?);
+    let entries = fs::read_dir(folder).ok()?.flatten();
+    let alike: Vec<_> =
+        entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name)).collect();
+    if let [only] = &alike[..] { fs::canonicalize(only.path()).ok() } else { None }
 }

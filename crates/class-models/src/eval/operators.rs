@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use mutineer_syntax::Diagnostic;
+
 use super::{Evaluator, Observer, Outcome};
 use crate::compile::code::{Comparison, Connective, TypeTest};
 use crate::library::{Call, Function, Gives, Nulls};
@@ -76,6 +78,10 @@ impl<O: Observer> Evaluator<'_, O> {
             }
             _ => (function.run)(&mut Call { values, schema, state: self.state, size_limit }),
         };
+        let overflowed = result.is_none()
+            && matches!(function.name, "+" | "-" | "*" | "abs" | "sum" | "floor" | "round")
+            && values.iter().all(|value| !value.is_undefined())
+            && values.iter().flat_map(Value::as_items).all(|item| item.as_real().is_some());
         // A function that took its source away added to it in place.
         let in_place = matches!((function.result, &values[0]), (Gives::Including, Value::Null));
         let scanned: u64 = if function.is_quick(&values[0]) {
@@ -85,6 +91,11 @@ impl<O: Observer> Evaluator<'_, O> {
         };
         self.work.stack.truncate(start);
         self.work.step(scanned / 16)?;
+        if overflowed {
+            let message = format!("a result of `{}` does not fit in 64 bits", function.name);
+            self.work
+                .warn(Diagnostic::warning(message).hint("it is undefined, as after any error"));
+        }
         match result {
             Some(value) if in_place => self.work.within_limits(value),
             Some(value @ (Value::Collection(_) | Value::String(_)))

@@ -85,3 +85,16 @@ fn class_and_object_diagrams_show_names_as_text() {
     let picture = folder.read("objects.svg");
     assert!(picture.contains("ulysses") && picture.contains("&lt;b&gt;&amp;"));
 }
+
+#[test]
+fn an_overflow_is_undefined_and_says_so() {
+    let folder = Folder::new();
+    folder.ends(0, "eval 9223372036854775807+1").prints("null").complains("64 bits");
+    assert_eq!(folder.ends(0, "eval null+1").err, "");
+}
+
+#[test]
+fn a_file_may_name_another_in_any_letter_case() {
+    let folder = Folder::new().with("both.cmd", "open Library.USE\nread Lending.soil");
+    folder.ends(0, "check both.cmd").prints("5 objects");
+}
