@@ -60,10 +60,10 @@ pub fn object_diagram(session: &mut Session) -> Result<Graph, Failure> {
         let is_reflexive = |end: &End| {
             association.ends.iter().filter(|other| other.class == end.class).count() > 1
         };
-        let ends =
-            link.objects.iter().zip(&association.ends).enumerate().map(|(index, (object, end))| {
+        let ends = link.objects().iter().zip(&association.ends).enumerate().map(
+            |(index, (object, end))| {
                 let keys = link
-                    .qualifiers
+                    .qualifiers()
                     .get(index)
                     .into_iter()
                     .flatten()
@@ -76,12 +76,13 @@ pub fn object_diagram(session: &mut Session) -> Result<Graph, Failure> {
                         .chain(keys)
                         .collect(),
                 )
-            });
+            },
+        );
         connect(
             &mut graph,
             association,
             ends.collect(),
-            link.link_object.map(|object| nodes[&object]),
+            link.link_object().map(|object| nodes[&object]),
         );
     }
     Ok(graph)
@@ -179,7 +180,7 @@ fn connect(
     let junction = graph.nodes.len();
     graph.nodes.push(Node {
         name: if class.is_none() { label } else { String::new() },
-        outline: Outline::Junction,
+        outline: if ends.len() == 2 { Outline::Point } else { Outline::Junction },
         ..Node::default()
     });
     for (index, (node, text)) in ends.into_iter().enumerate() {

@@ -36,7 +36,7 @@ pub struct Session<O = ()> {
     pub is_outside: bool,
     /// Where each command that can be undone began.
     commands: Vec<Mark>,
-    /// Where the last operation was entered, which is what `@pre` means in a query.
+    /// Where the last operation was entered, which `@pre` in a query means once it is left.
     last_entered: Option<Mark>,
     pub disabled: FxHashSet<InvariantId>,
     pub negated: FxHashSet<InvariantId>,
@@ -328,12 +328,9 @@ impl<O: Observer> Session<O> {
             wanted.into_iter().try_for_each(|ty| compiler.require(&typed, ty, "as the result"))?;
             Ok((typed, compiler.reads_past))
         };
-        let ((typed, reads_past), _) =
-            self.prepare(source, self.last_entered.is_some(), compile)?;
-        let past = self
-            .last_entered
-            .filter(|_| reads_past)
-            .map(|mark| (mark, Past::at(&self.state, mark)));
+        let entered = self.state.open_calls().next().map(|call| call.entered).or(self.last_entered);
+        let ((typed, reads_past), _) = self.prepare(source, entered.is_some(), compile)?;
+        let past = entered.filter(|_| reads_past).map(|mark| (mark, Past::at(&self.state, mark)));
         let evaluator =
             Evaluator::new(&self.model, &self.state, &mut self.work, &mut self.observer, 0);
         let value = evaluator

@@ -101,10 +101,18 @@ impl Step {
                     Some(span) => {
                         (source.slice(*span), session.is_written_as(&answer.value, source, *span))
                     }
-                    None => ("true", answer.ty != Type::Boolean || answer.value.is_true()),
+                    None if answer.ty != Type::Boolean || answer.value.is_true() => {
+                        ("true", Ok(()))
+                    }
+                    None => ("true", Err(Vec::new())),
                 };
-                mismatch(wanted, &session.shown(&answer.value).brief(), Vec::new())
-                    .filter(|_| !holds)
+                let shown = session.shown(&answer.value);
+                let ty = wanted
+                    .contains(" : ")
+                    .then(|| format!(" : {}", shown.schema.type_text(&shown.ty())));
+                holds.err().and_then(|notes| {
+                    mismatch(wanted, &(shown.brief() + &ty.unwrap_or_default()), notes)
+                })
             }
             Step::Check { only, violated } => {
                 let findings = session.check()?;
@@ -138,17 +146,28 @@ impl Step {
 
 impl Session {
     /// Whether a text is the value as it is printed, with or without its type, or is an
-    /// expression with an equal value.
-    fn is_written_as(&mut self, value: &Value, source: &Source, span: Span) -> bool {
+    /// expression with an equal value. If it is not, the notes say why it could not be one.
+    fn is_written_as(
+        &mut self,
+        value: &Value,
+        source: &Source,
+        span: Span,
+    ) -> Result<(), Vec<String>> {
         let (text, shown) = (source.slice(span), self.shown(value));
         if text == shown.to_string() || text == shown.with_type() {
-            return true;
+            return Ok(());
         }
         let expression = Parser::new(source, span, self.model().schema().dialect)
             .and_then(|mut parser| parser.all(Parser::expression));
-        expression.is_ok_and(|expression| {
-            self.query(source, &expression).is_ok_and(|answer| answer.value == *value)
-        })
+        match expression.map(|expression| self.query(source, &expression)) {
+            Ok(Ok(answer)) if answer.value == *value => Ok(()),
+            Ok(Err(Failure::Invalid(error))) => Err(vec![format!(
+                "{}; {}",
+                error.message,
+                error.hint.as_deref().unwrap_or_default()
+            )]),
+            _ => Err(Vec::new()),
+        }
     }
 }
 

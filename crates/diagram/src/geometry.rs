@@ -62,6 +62,13 @@ impl Rect {
         Rect { centre: corner.moved(width / 2.0, height / 2.0), width, height }
     }
 
+    /// The area that the two have in common.
+    pub fn overlap(self, other: Rect) -> f64 {
+        let both = self.union(other);
+        (self.width + other.width - both.width).max(0.0)
+            * (self.height + other.height - both.height).max(0.0)
+    }
+
     /// Where the line from the centre to `point` crosses the border.
     pub fn border_towards(self, point: Point) -> Point {
         let (dx, dy) = (point.x - self.centre.x, point.y - self.centre.y);

@@ -39,6 +39,8 @@ pub enum Outline {
     Instance,
     /// A small diamond where lines meet, with its name beside it.
     Junction,
+    /// A place on a line from which another branches off.
+    Point,
 }
 
 /// How an arrow is drawn. Only a transition has a head; any other symbol is at the `from` end.
@@ -61,6 +63,8 @@ pub struct Node {
     /// Groups of lines below those, each under a rule.
     pub compartments: Vec<Vec<String>>,
     pub outline: Outline,
+    /// Where its centre is in a stored layout, whose distances may be stretched.
+    pub place: Option<[f64; 2]>,
     pub double_border: bool,
     pub mark: Mark,
     /// Written to the SVG as `data-key`, so that a page can tell what was clicked.

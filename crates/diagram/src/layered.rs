@@ -5,18 +5,15 @@ use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
 
 use crate::Graph;
-use crate::geometry::{LINE_HEIGHT, PADDING, Point, Rect, text_width};
+use crate::geometry::{PADDING, Point, Rect, text_width};
 use crate::layout::{Bundle, Layout};
 
 const ENTRY: &str = "entry";
-const LOOP_REACH: f64 = 26.0;
+pub(crate) const LOOP_REACH: f64 = 26.0;
 
 pub(crate) fn arrange(graph: &Graph, layout: &mut Layout) {
     for bundle in &mut layout.bundles {
-        let arrows = || bundle.arrows.iter().map(|&arrow| &graph.arrows[arrow]);
-        let width = arrows().map(|arrow| text_width(&arrow.text())).fold(0.0, f64::max);
-        bundle.labels =
-            Some(Rect::sized(width + PADDING, bundle.arrows.len() as f64 * LINE_HEIGHT));
+        bundle.labels = Some(bundle.labels_size(graph));
     }
     let mut order = layout.layers(graph).0.concat();
     order.sort_by_key(|&node| layout.leaving[node].is_empty());
@@ -115,7 +112,7 @@ fn round_loop(node: Rect, loop_height: Option<f64>, bend: Point) -> Option<Point
 }
 
 /// A loop on the node's right, with its labels beside it in the room that dagre left there.
-fn route_loop(bundle: &mut Bundle, node: Rect) {
+pub(crate) fn route_loop(bundle: &mut Bundle, node: Rect) {
     let side = node.centre.moved(node.width / 2.0, 0.0);
     bundle.points = [(0.0, -7.0), (LOOP_REACH, -18.0), (LOOP_REACH, 18.0), (0.0, 7.0)]
         .map(|(right, down)| side.moved(right, down))

@@ -3,12 +3,11 @@
 use indexmap::IndexMap;
 
 use crate::geometry::{LINE_HEIGHT, PADDING, Point, Rect, text_width};
-use crate::{Graph, Line, Mark, Node, Outline, columns, layered};
+use crate::{Graph, Line, Mark, Node, Outline, columns, end_texts, layered, stored};
 
 /// Beyond these, labels along the arrows can no longer be read.
 const MOST_LABELLED_ARROWS: usize = 100;
 const MOST_LABELLED_NODES: usize = 60;
-const END_TEXT_DISTANCE: f64 = 13.0;
 const WIDEST_LABELLED: f64 = 1500.0;
 
 /// How a graph with too many arrows to label shows them inside the node that they leave.
@@ -28,28 +27,9 @@ pub(crate) struct Bundle {
     /// Empty if the line is not drawn.
     pub points: Vec<Point>,
     pub labels: Option<Rect>,
+    /// The texts at the two ends of the line, each with its place.
+    pub end_texts: Vec<(String, Rect)>,
     pub faint: bool,
-}
-
-impl Bundle {
-    /// The texts at the two ends of the line, each with its place: a little along it, and aside.
-    pub fn end_texts<'g>(&self, graph: &'g Graph) -> impl Iterator<Item = (&'g str, Rect)> {
-        let last = self.points.len().saturating_sub(1);
-        let ends =
-            graph.arrows[self.arrows[0]].ends.iter().zip([(0, 1), (last, last.saturating_sub(1))]);
-        ends.filter(|(text, _)| !text.is_empty() && self.labels.is_some() && self.from != self.to)
-            .filter_map(|(text, (at, next))| {
-                let (end, next, width) =
-                    (*self.points.get(at)?, *self.points.get(next)?, text_width(text) + 4.0);
-                let (dx, dy) = (next.x - end.x, next.y - end.y);
-                let along = END_TEXT_DISTANCE / dy.abs().max(END_TEXT_DISTANCE);
-                let centre = end.moved(
-                    dx * along + (width / 2.0 + 7.0).copysign(dx),
-                    END_TEXT_DISTANCE.copysign(dy),
-                );
-                Some((text.as_str(), Rect { centre, width, height: LINE_HEIGHT - 3.0 }))
-            })
-    }
 }
 
 pub(crate) struct Layout {
@@ -62,6 +42,14 @@ pub(crate) struct Layout {
     pub leaving: Vec<Vec<usize>>,
 }
 
+impl Bundle {
+    /// The room for the labels of its arrows.
+    pub fn labels_size(&self, graph: &Graph) -> Rect {
+        let widths = self.arrows.iter().map(|&arrow| text_width(&graph.arrows[arrow].text()));
+        Rect::sized(widths.fold(0.0, f64::max) + PADDING, self.arrows.len() as f64 * LINE_HEIGHT)
+    }
+}
+
 impl Layout {
     pub fn of(graph: &Graph, crowded: Crowded) -> Layout {
         // Without a start there are no columns to read along, so layers serve for longer.
@@ -70,7 +58,15 @@ impl Layout {
             && graph.nodes.len() <= leeway * MOST_LABELLED_NODES
         {
             let mut layout = Layout::unplaced(graph);
+            if graph.nodes.iter().all(|node| node.place.is_some())
+                && stored::arrange(graph, &mut layout)
+            {
+                end_texts::place(graph, &mut layout);
+                return layout;
+            }
+            let mut layout = Layout::unplaced(graph);
             layered::arrange(graph, &mut layout);
+            end_texts::place(graph, &mut layout);
             if graph.start.is_none() || layout.bounds(graph).width <= WIDEST_LABELLED {
                 return layout;
             }
@@ -95,6 +91,7 @@ impl Layout {
             arrows,
             points: Vec::new(),
             labels: None,
+            end_texts: Vec::new(),
             faint: false,
         });
         let nodes = graph.nodes.iter().map(size).collect();
@@ -130,7 +127,7 @@ impl Layout {
         let points = self.bundles.iter().flat_map(|bundle| &bundle.points).chain(&self.entry);
         let labels = self.bundles.iter().filter_map(|bundle| bundle.labels);
         let beside =
-            self.bundles.iter().flat_map(|bundle| bundle.end_texts(graph)).map(|(_, area)| area);
+            self.bundles.iter().flat_map(|bundle| &bundle.end_texts).map(|(_, area)| *area);
         let names = self.nodes.iter().zip(&graph.nodes).map(|(&area, node)| {
             if node.outline == Outline::Junction { junction_name(node, area) } else { area }
         });
@@ -153,6 +150,9 @@ pub(crate) fn compartment_height(lines: &[String]) -> f64 {
 pub(crate) fn size(node: &Node) -> Rect {
     if node.outline == Outline::Junction {
         return Rect::sized(18.0, 18.0);
+    }
+    if node.outline == Outline::Point {
+        return Rect::sized(3.0, 3.0);
     }
     let heading = heading_size(node);
     let widths = node.compartments.iter().flatten().map(|line| text_width(line) + 2.0 * PADDING);

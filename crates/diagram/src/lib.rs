@@ -1,10 +1,12 @@
 //! A neutral graph, its layout, and its SVG. It knows nothing of what the graph stands for.
 
 mod columns;
+mod end_texts;
 mod geometry;
 mod graph;
 mod layered;
 mod layout;
+mod stored;
 mod svg;
 
 pub use graph::{Arrow, Graph, Line, Mark, Node, Outline};

@@ -101,8 +101,8 @@ impl Picture<'_> {
             let corner = area.top_left().moved(0.0, row as f64 * LINE_HEIGHT);
             label(out, arrow, &arrow.text(), corner)?;
         }
-        for (text, area) in bundle.end_texts(self.graph) {
-            write!(out, r#"<rect class="paper" {}/>"#, placed(area))?;
+        for (text, area) in &bundle.end_texts {
+            write!(out, r#"<rect class="paper" {}/>"#, placed(*area))?;
             write_text(out, "detail", area.centre, text)?;
         }
         Ok(())
@@ -139,6 +139,9 @@ impl Picture<'_> {
 
 /// A node's outline and all that it holds of its own.
 fn contents(out: &mut impl Write, node: &Node, area: Rect) -> fmt::Result {
+    if node.outline == Outline::Point && area.width == size(node).width {
+        return write!(out, r#"<rect class="dot plain" rx="2" {}/>"#, placed(area));
+    }
     if node.outline == Outline::Junction && area.width == size(node).width {
         write!(
             out,

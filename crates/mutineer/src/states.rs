@@ -10,7 +10,6 @@ use mutineer_syntax::Diagnostic;
 use crate::exit::Stop;
 use crate::files::{Disk, read_source};
 use crate::inputs::go_on_unless_errors;
-use crate::output::print_diagnostics;
 
 /// The script has run them all, one after the other.
 pub fn run_scripts(model: Option<&Model>, paths: &[PathBuf]) -> Script<'static> {
@@ -25,13 +24,19 @@ pub fn run_scripts(model: Option<&Model>, paths: &[PathBuf]) -> Script<'static> 
             script.run(&source);
         }
     }
+    script.finish();
     script
 }
 
-/// The same, for a command that needs only the state: what was refused on the way is a warning.
-pub fn build_state(model: Option<&Model>, paths: &[PathBuf]) -> Result<Script<'static>, Stop> {
+/// The same, for a command that needs only the state: what was refused on the way is a warning, unless `is_strict`.
+pub fn build_state(
+    model: Option<&Model>,
+    paths: &[PathBuf],
+    is_strict: bool,
+) -> Result<Script<'static>, Stop> {
     let mut script = run_scripts(model, paths);
     go_on_unless_errors(std::mem::take(&mut script.transcript.problems))?;
-    print_diagnostics(&std::mem::take(&mut script.transcript.findings).into_warnings());
+    let findings = std::mem::take(&mut script.transcript.findings);
+    go_on_unless_errors(if is_strict { findings } else { findings.into_warnings() })?;
     Ok(script)
 }

@@ -76,6 +76,7 @@ pub fn run_class_tests(
             let mut script = Script::new(model, resolver);
             script.session.is_outside = true;
             script.run(source);
+            script.finish();
             let mut failures: Vec<_> = script.transcript.findings.into_iter().collect();
             if format == TestFormat::Script {
                 match script.session.check() {

@@ -29,8 +29,20 @@ pub fn is_double_quote(c: char) -> bool {
 
 /// The known name that takes the fewest keystrokes to reach, letter case aside.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Edit distance is quadratic, and the start of a name says enough.
-    let folded = |name: &str| name.chars().take(80).collect::<String>().to_lowercase();
     let name = folded(name);
     known.into_iter().min_by_key(|candidate| strsim::osa_distance(&name, &folded(candidate)))
+}
+
+/// Whether one name could be a slip for the other, or a part of it.
+pub fn is_near(name: &str, other: &str) -> bool {
+    let (name, other) = (folded(name), folded(other));
+    let holds = |whole: &str, part: &str| part.len() > 2 && whole.contains(part);
+    holds(&name, &other)
+        || holds(&other, &name)
+        || strsim::osa_distance(&name, &other) <= name.len().div_ceil(3)
+}
+
+/// Edit distance is quadratic, and the start of a name says enough.
+fn folded(name: &str) -> String {
+    name.chars().take(80).collect::<String>().to_lowercase()
 }

@@ -51,8 +51,11 @@ impl<O: Observer> Executor<'_, O> {
     }
 
     pub fn run(&mut self, action: &Action) -> Outcome<()> {
-        with_stack(|| self.perform(&action.effect))
-            .map_err(|failure| failure.or_at(|| self.source.at(action.span)))
+        self.work.nesting += 1;
+        let done =
+            self.work.require_nesting().and_then(|()| with_stack(|| self.perform(&action.effect)));
+        self.work.nesting -= 1;
+        done.map_err(|failure| failure.or_at(|| self.source.at(action.span)))
     }
 
     fn perform(&mut self, effect: &Effect) -> Outcome<()> {
@@ -68,15 +71,15 @@ impl<O: Observer> Executor<'_, O> {
                 let (object, value) = (self.evaluate(object)?, self.produce(value)?);
                 let object = self.object(&object, "the object whose attribute is set")?;
                 self.work.change()?;
-                self.state.set(object, *attribute, value);
+                self.state.set(object, self.model.schema()[*attribute].cell, value);
             }
             Effect::Run(produce) => drop(self.produce(produce)?),
-            Effect::Write(node) => {
+            Effect::Write(node, ending) => {
                 let value = self.evaluate(node)?;
                 let text =
                     value.as_str().map_or_else(|| self.shown(&value).to_string(), String::from);
                 self.work.allocate(text.len() as u64 + 1)?;
-                self.work.written.extend([&text, "\n"]);
+                self.work.written.extend([&text, *ending]);
             }
             Effect::Destroy(all) => {
                 let values = all

@@ -76,7 +76,7 @@ impl<O: Observer> Executor<'_, O> {
         for attribute in schema.all_attributes(class) {
             if let Some(body) = schema[attribute].initial {
                 let value = self.evaluator().run(body, [Value::Object(object)])?;
-                self.state.set(object, attribute, value);
+                self.state.set(object, schema[attribute].cell, value);
             }
         }
         for &(association, end) in
@@ -101,7 +101,8 @@ impl<O: Observer> Executor<'_, O> {
         for single in values.iter().filter(|value| value.as_collection().is_none()) {
             self.object(single, "what is to be destroyed")?;
         }
-        for object in values.iter().flat_map(Value::as_items).filter_map(Value::as_object) {
+        // The newest first, which is the cheapest order to take their links out of lists.
+        for object in values.iter().flat_map(Value::as_items).rev().filter_map(Value::as_object) {
             self.work.change()?;
             self.state.destroy(object);
         }
@@ -135,8 +136,8 @@ impl<O: Observer> Executor<'_, O> {
             .enumerate()
             .map(|(end, &object)| self.state.links_at(object, association, end));
         let same = |&link: &LinkId| {
-            self.state.link(link).objects == tie.objects
-                && self.state.link(link).qualifiers == tie.qualifiers
+            self.state.link(link).objects() == &tie.objects[..]
+                && self.state.link(link).qualifiers() == &*tie.qualifiers
         };
         lists.min_by_key(|links| links.len())?.iter().copied().find(same)
     }

@@ -8,6 +8,7 @@ mod wholes;
 use mutineer_syntax::{Diagnostic, Location};
 
 pub(crate) use self::explain::explain;
+use crate::ObjectId;
 
 /// How many offenders a violation describes.
 const EXAMPLES: usize = 3;
@@ -17,6 +18,8 @@ pub struct Violation {
     /// `Class::invariant`, or `Association::role`.
     pub name: String,
     pub diagnostic: Diagnostic,
+    /// Those that the notes name.
+    pub objects: Vec<ObjectId>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -52,12 +55,16 @@ impl Findings {
 struct Offenders {
     count: u64,
     notes: Vec<String>,
+    objects: Vec<ObjectId>,
 }
 
 impl Offenders {
-    fn add(&mut self, describe: impl FnOnce() -> String) {
+    fn add(&mut self, objects: &[ObjectId], describe: impl FnOnce() -> String) {
         self.count += 1;
-        self.notes.extend((self.count <= EXAMPLES as u64).then(describe));
+        if self.count <= EXAMPLES as u64 {
+            self.notes.push(describe());
+            self.objects.extend(objects);
+        }
     }
 
     fn into_violation(mut self, name: String, what: &str, location: Location) -> Option<Violation> {
@@ -68,6 +75,6 @@ impl Offenders {
         let diagnostic = Diagnostic::error(format!("the {what} `{name}` is violated"))
             .at(location)
             .notes(self.notes);
-        (self.count > 0).then_some(Violation { name, diagnostic })
+        (self.count > 0).then_some(Violation { name, diagnostic, objects: self.objects })
     }
 }

@@ -84,12 +84,14 @@ impl<O: Observer> Evaluator<'_, O> {
         let allows = |count| association.ends[end].multiplicity.allows(count);
         for object in self.instances(association.ends[from].class) {
             self.work.renew();
-            let name = self.state.name_of(object);
+            let name = || self.state.name_of(object);
             let links = self.state.links_at(object, id, from);
             if association.ends[from].qualifiers.is_empty() || links.is_empty() {
                 let count = self.distinct(object, id, from)?.len();
                 if !allows(count) {
-                    offenders.add(|| self.miscount(format!("{name} has"), count, id, end));
+                    offenders.add(&[object], || {
+                        self.miscount(format!("{} has", name()), count, id, end)
+                    });
                 }
                 continue;
             }
@@ -97,14 +99,14 @@ impl<O: Observer> Evaluator<'_, O> {
             let mut by_key: BTreeMap<&[Value], usize> = BTreeMap::new();
             links.iter().for_each(|&link| {
                 *by_key
-                    .entry(self.state.link(link).qualifiers.get(from).map_or(&[], Vec::as_slice))
+                    .entry(self.state.link(link).qualifiers().get(from).map_or(&[], Vec::as_slice))
                     .or_default() += 1
             });
             for (key, count) in by_key.into_iter().filter(|&(_, count)| !allows(count)) {
                 let key: Vec<_> = key.iter().map(|value| self.shown(value).brief()).collect();
-                offenders.add(|| {
+                offenders.add(&[object], || {
                     self.miscount(
-                        format!("{name}, under the key [{}], has", key.join(", ")),
+                        format!("{}, under the key [{}], has", name(), key.join(", ")),
                         count,
                         id,
                         end,
@@ -146,7 +148,9 @@ impl<O: Observer> Evaluator<'_, O> {
         }
         for (others, count) in wrong {
             let names: Vec<_> = others.iter().map(|&object| self.state.name_of(object)).collect();
-            offenders.add(|| self.miscount(format!("({}) have", names.join(", ")), count, id, end));
+            offenders.add(&others, || {
+                self.miscount(format!("({}) have", names.join(", ")), count, id, end)
+            });
         }
         offenders.count = offenders.count.saturating_add(unlisted);
         Ok(offenders)
@@ -165,7 +169,7 @@ impl<O: Observer> Evaluator<'_, O> {
                 self.links(id)?.into_iter().filter(|link| wider.binary_search(link).is_err())
             {
                 let names: Vec<_> = link.iter().map(|&object| self.state.name_of(object)).collect();
-                offenders.add(|| {
+                offenders.add(&link, || {
                     format!(
                         "({}) is no link of `{}`",
                         names.join(", "),

@@ -2,42 +2,40 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
 use super::{Offenders, Violation};
 use crate::eval::Evaluator;
-use crate::{AssociationId, Link, ObjectId, Observer, Ownership, Schema};
+use crate::{AssociationId, Link, ObjectId, Observer, Ownership, Schema, State};
 
 impl<O: Observer> Evaluator<'_, O> {
     pub(super) fn check_wholes(&mut self) -> Vec<Violation> {
         let (schema, state) = (self.schema(), self.state);
-        let links: Vec<_> = state
-            .links()
-            .filter(|link| schema[link.association].ownership != Ownership::None)
-            .collect();
         let mut offenders: BTreeMap<AssociationId, Offenders> = BTreeMap::new();
-        let mut wholes: FxHashMap<ObjectId, &Link> = FxHashMap::default();
-        for &link in
-            links.iter().filter(|link| schema[link.association].ownership == Ownership::Composition)
+        let mut wholes: Vec<Option<&Link>> = vec![None; state.handle_count()];
+        for link in state
+            .links()
+            .filter(|link| schema[link.association].ownership == Ownership::Composition)
         {
-            let first = *wholes.entry(link.objects[1]).or_insert(link);
-            let restates = first.objects == link.objects
-                && are_related(schema, first.association, link.association);
-            if !std::ptr::eq(first, link) && !restates {
-                let [part, one, other] = [link.objects[1], first.objects[0], link.objects[0]]
-                    .map(|object| state.name_of(object));
+            let first = *wholes[link.objects()[1].index()].get_or_insert(link);
+            let restates = || {
+                first.objects() == link.objects()
+                    && are_related(schema, first.association, link.association)
+            };
+            if !std::ptr::eq(first, link) && !restates() {
+                let objects = [link.objects()[1], first.objects()[0], link.objects()[0]];
+                let [part, one, other] = objects.map(|object| state.name_of(object));
                 offenders
                     .entry(link.association)
                     .or_default()
-                    .add(|| format!("{part} is a component of both {one} and {other}"));
+                    .add(&objects, || format!("{part} is a component of both {one} and {other}"));
             }
         }
-        for link in links_that_close_cycles(&links) {
-            let [whole, part] = [0, 1].map(|end| state.name_of(link.objects[end]));
+        drop(wholes);
+        for (association, objects) in links_that_close_cycles(schema, state) {
+            let [whole, part] = objects.map(|object| state.name_of(object));
             offenders
-                .entry(link.association)
+                .entry(association)
                 .or_default()
-                .add(|| format!("{part} is a part of {whole}, and so of itself"));
+                .add(&objects, || format!("{part} is a part of {whole}, and so of itself"));
         }
         offenders
             .into_iter()
@@ -61,19 +59,29 @@ fn are_related(schema: &Schema, a: AssociationId, b: AssociationId) -> bool {
 }
 
 /// A depth-first search without recursion, as a chain of parts may be very long.
-fn links_that_close_cycles<'l>(links: &[&'l Link]) -> Vec<&'l Link> {
-    let mut parts: FxHashMap<ObjectId, Vec<&Link>> = FxHashMap::default();
-    links.iter().rev().for_each(|&link| parts.entry(link.objects[0]).or_default().push(link));
-    let (mut on_path, mut closing) = (FxHashMap::default(), Vec::new());
-    for root in links.iter().map(|link| link.objects[0]) {
-        let mut path = Vec::from_iter((!on_path.contains_key(&root)).then_some(root));
-        while let Some(&whole) = path.last() {
-            let next = parts.get_mut(&whole).and_then(Vec::pop);
-            on_path.insert(whole, next.is_some());
-            match next.map(|link| (link, on_path.get(&link.objects[1]))) {
-                Some((link, Some(true))) => closing.push(link),
-                Some((link, None)) => path.push(link.objects[1]),
-                Some((_, Some(false))) => {}
+fn links_that_close_cycles(schema: &Schema, state: &State) -> Vec<(AssociationId, [ObjectId; 2])> {
+    let mut owning = vec![Vec::new(); schema.classes.len()];
+    for (index, association) in
+        schema.associations.iter().enumerate().filter(|(_, own)| own.ownership != Ownership::None)
+    {
+        let wholes = &schema[association.ends[0].class].descendants;
+        wholes.iter().for_each(|class| owning[class.index()].push(AssociationId::new(index)));
+    }
+    let parts = |whole: ObjectId| {
+        let ids = owning[state.class_of(whole).index()].iter();
+        (whole, ids.flat_map(move |&id| state.across(whole, id, 0).map(move |part| (id, part))))
+    };
+    let (mut on_path, mut path, mut closing) =
+        (vec![None; state.handle_count()], Vec::new(), Vec::new());
+    for root in state.objects() {
+        path.extend(on_path[root.index()].is_none().then(|| parts(root)));
+        while let Some((whole, rest)) = path.last_mut() {
+            let next = rest.next();
+            on_path[whole.index()] = Some(next.is_some());
+            match next.map(|(id, part)| (id, part, on_path[part.index()])) {
+                Some((id, part, Some(true))) => closing.push((id, [*whole, part])),
+                Some((_, part, None)) => path.push(parts(part)),
+                Some(_) => {}
                 None => drop(path.pop()),
             }
         }

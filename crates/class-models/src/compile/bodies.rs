@@ -41,12 +41,7 @@ pub(crate) fn compile_body(schema: &Schema, body: &Body) -> Checked<(Compiled, V
             let single = wanted
                 .element()
                 .filter(|_| matches!(body.owner, Owner::End(..)) && typed.ty.kind().is_none());
-            // USE has no literal of a finite `UnlimitedNatural`, so an integer stands for one.
-            let wanted = if typed.ty == Type::Integer && wanted == Type::Natural {
-                &Type::Integer
-            } else {
-                single.unwrap_or(&wanted)
-            };
+            let wanted = single.unwrap_or(&wanted).taking(&typed.ty);
             compiler.require(&typed, wanted, what)?;
             Code::Expression(typed.node)
         }

@@ -139,7 +139,8 @@ pub(crate) enum Effect {
     Assign(Slot, Produce),
     Set(Node, AttributeId, Produce),
     Run(Produce),
-    Write(Node),
+    /// With what follows the text.
+    Write(Node, &'static str),
     Destroy(Vec<Node>),
     Insert(AssociationId, Vec<Joiner>),
     Delete(AssociationId, Vec<Joiner>),

@@ -33,9 +33,14 @@ impl Compiler<'_> {
             Form::EnumLiteral(enumeration, literal) => {
                 self.enum_literal(at, enumeration.as_ref(), literal)
             }
-            Form::ObjectNamed(name) => self
-                .object_named(at, name)
-                .unwrap_or_else(|| Err(unknown(self.source, name, "object", self.object_names()))),
+            Form::ObjectNamed(name) => self.object_named(at, name).unwrap_or_else(|| {
+                Err(unknown(
+                    self.source,
+                    name,
+                    "object",
+                    self.object_names().iter().map(|name| &**name),
+                ))
+            }),
             Form::Collection(kind) => self.collection(at, *kind),
             Form::Range => {
                 let bounds = self.expressions(&at.operands)?;
@@ -88,10 +93,11 @@ impl Compiler<'_> {
     }
 
     /// A few objects' names, for a hint.
-    pub(super) fn object_names(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn object_names(&self) -> Vec<smol_str::SmolStr> {
         self.state
             .into_iter()
             .flat_map(|state| state.objects().take(200).map(|object| state.name_of(object)))
+            .collect()
     }
 
     fn enum_literal(

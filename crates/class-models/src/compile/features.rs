@@ -103,14 +103,36 @@ impl Compiler<'_> {
                 } else {
                     "variable, attribute or role"
                 };
-                Err(unknown(
+                let error = unknown(
                     self.source,
                     name,
                     what,
-                    variables.chain(implicit).chain(self.object_names()),
-                ))
+                    variables.chain(implicit).chain(self.object_names().iter().map(|name| &**name)),
+                );
+                Err(match self.meant_by(&name.text) {
+                    Some(hint) => error.hint(hint),
+                    None => error,
+                })
             }
         }
+    }
+
+    /// A hint for a name that means something, but not as a variable.
+    fn meant_by(&self, name: &str) -> Option<String> {
+        let mut enumerations = self.schema.enumerations.iter();
+        Some(
+            match enumerations.find(|own| own.literals.iter().any(|literal| literal.text == name)) {
+                Some(enumeration) => format!("write `{}::{name}`", enumeration.name.text),
+                None if name == "result" => {
+                    "only a postcondition or a body has it, if the operation has a result type"
+                        .into()
+                }
+                None => self
+                    .schema
+                    .find_class(self.unit, name)
+                    .map(|_| format!("it is a class: write `{name}.allInstances()`"))?,
+            },
+        )
     }
 
     /// The innermost unnamed iterator, or else `self`, whose type passes `test`.
@@ -283,7 +305,7 @@ impl Compiler<'_> {
                         error.hint("it needs an order: `->asSequence()` gives one")
                     }
                     Some(library::Accepts::Collection) => {
-                        error.hint("on a collection, write `->` and not `.`")
+                        error.hint("it needs a collection, with `->` after it")
                     }
                     _ => error,
                 });
@@ -329,6 +351,7 @@ impl Compiler<'_> {
 
     fn arguments(&mut self, id: OperationId, used: &Use) -> Checked<Vec<super::Node>> {
         let (operation, name) = (&self.schema[id], &used.feature.name);
+        self.require_visible(operation.class, name)?;
         self.touch(Element::Operation(id), operation, name)?;
         if used.arguments.len() != operation.parameters.len() {
             let parameters: Vec<_> = operation
@@ -383,9 +406,6 @@ impl Compiler<'_> {
     fn of_type(&mut self, used: &Use, name: &Name) -> Checked<Typed> {
         let Use { at, feature, .. } = used;
         let ty = self.resolve(&TypeName::Named(name.clone()))?;
-        if let Type::Class(class) = ty {
-            self.touch(Element::Class(class), &self.schema[class], name)?;
-        }
         let operator = match (&*feature.name.text, &ty, used.arguments) {
             ("byUseId", Type::Class(_), [argument]) => {
                 let text = self.expression(argument)?;

@@ -159,8 +159,8 @@ impl<'a> Compiler<'a> {
 
     fn resolve(&mut self, name: &TypeName) -> Checked<Type> {
         let ty = self.schema.resolve_type(self.unit, self.source, name)?;
-        if let Type::Class(class) = ty.innermost() {
-            self.uses.push(Element::Class(*class));
+        if let Type::Class(class) = *ty.innermost() {
+            self.touch(Element::Class(class), &self.schema[class], &name.innermost())?;
         }
         Ok(ty)
     }
@@ -176,6 +176,11 @@ impl<'a> Compiler<'a> {
             );
         }
         Ok(())
+    }
+
+    /// The features of a private class are private too.
+    fn require_visible(&mut self, class: ClassId, at: &Name) -> Checked<()> {
+        self.touch(Element::Class(class), &self.schema[class], at)
     }
 
     fn typed(

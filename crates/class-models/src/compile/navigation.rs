@@ -17,6 +17,7 @@ impl Compiler<'_> {
 
     pub(super) fn property(&mut self, source: Typed, class: ClassId, used: &Use) -> Checked<Typed> {
         let name = &used.feature.name;
+        self.require_visible(class, name)?;
         let Some(id) = self.schema.attribute(class, &name.text) else {
             return self.navigation(source, class, used);
         };

@@ -8,7 +8,7 @@ use crate::with_stack;
 
 /// Marks the parts that use `allInstances()` and no outer variable, to be evaluated once.
 pub(super) fn share_constant_work(root: &mut Node) {
-    if survey(root).is_worth_sharing() {
+    if survey(root, &mut Vec::new()).is_worth_sharing() {
         share(root);
     }
 }
@@ -26,6 +26,10 @@ impl Survey {
 }
 
 fn share(node: &mut Node) {
+    // A range has no value of its own, and a variable is as quick to read.
+    if matches!(node.operator, Operator::Range | Operator::Variable(_)) {
+        return;
+    }
     let inner = Node { operands: std::mem::take(&mut node.operands), ..node.clone() };
     *node = Node {
         id: 0,
@@ -36,10 +40,14 @@ fn share(node: &mut Node) {
     };
 }
 
-fn survey(node: &mut Node) -> Survey {
+/// `fixed` holds the variables that a `let` gave a value worth sharing.
+fn survey(node: &mut Node, fixed: &mut Vec<Slot>) -> Survey {
     let (mut own, mut shareable) = (Survey::default(), SmallVec::<[usize; 4]>::new());
     for (index, operand) in node.operands.iter_mut().enumerate() {
-        let part = with_stack(|| survey(operand));
+        let part = with_stack(|| survey(operand, fixed));
+        if let (Operator::Let(slot), 0, true) = (&node.operator, index, part.is_worth_sharing()) {
+            fixed.push(*slot);
+        }
         shareable.extend(part.is_worth_sharing().then_some(index));
         own.scans_all |= part.scans_all;
         own.free.extend(part.free);
@@ -47,6 +55,7 @@ fn survey(node: &mut Node) -> Survey {
     own.free.sort_unstable();
     own.free.dedup();
     match node.operator {
+        Operator::Variable(slot) if fixed.contains(&slot) => own.scans_all = true,
         Operator::Variable(slot) | Operator::LastRead(slot) => own.free.push(slot),
         Operator::Let(slot) => own.free.retain(|free| *free != slot),
         Operator::Iterate { first, variables, .. } => {

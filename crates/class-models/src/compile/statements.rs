@@ -53,9 +53,9 @@ impl Compiler<'_> {
                 self.branch(then)?,
                 otherwise.as_ref().map(|other| self.branch(other)).transpose()?,
             )),
-            StatementForm::While(condition, body) => {
-                Ok(Effect::While(self.condition(condition)?, self.branch(body)?))
-            }
+            StatementForm::While(condition, body) => self.repeated(|compiler| {
+                Ok(Effect::While(compiler.condition(condition)?, compiler.branch(body)?))
+            }),
             StatementForm::For(variable, range, body) => {
                 let range = self.root(range)?;
                 let Some(item) = range.ty.element() else {
@@ -66,10 +66,11 @@ impl Compiler<'_> {
                     );
                 };
                 self.scoped(|compiler| {
+                    let slot = compiler.bind(&variable.text, item.clone(), false);
                     Ok(Effect::For(
-                        compiler.bind(&variable.text, item.clone(), false),
+                        slot,
                         range.node,
-                        compiler.branch(body)?,
+                        compiler.repeated(|compiler| compiler.branch(body))?,
                     ))
                 })
             }
@@ -99,6 +100,17 @@ impl Compiler<'_> {
         let action = self.statement(statement);
         self.branching -= 1;
         action.map(Box::new)
+    }
+
+    /// A loop's next pass sees the types that this pass gives a script's variables.
+    fn repeated<T>(&mut self, compile: impl Fn(&mut Self) -> Checked<T>) -> Checked<T> {
+        loop {
+            let before: Vec<_> = self.captures.iter().map(|capture| capture.ty.clone()).collect();
+            let compiled = compile(self)?;
+            if self.captures.iter().map(|capture| &capture.ty).eq(&before) {
+                return Ok(compiled);
+            }
+        }
     }
 
     fn doomed(&mut self, objects: &Expr) -> Checked<Node> {
@@ -142,7 +154,11 @@ impl Compiler<'_> {
             }
             None => match self.capture(&name.text, true) {
                 Some(capture) => {
-                    capture.ty = schema.common(&capture.ty, &ty).filter(|_| !is_sure).unwrap_or(ty);
+                    capture.ty = if is_sure {
+                        ty
+                    } else {
+                        schema.common(&capture.ty, &ty).unwrap_or(Type::Any)
+                    };
                     capture.slot
                 }
                 None => {
@@ -194,6 +210,7 @@ impl Compiler<'_> {
                 error
             });
         };
+        self.require_visible(class, name)?;
         self.touch(Element::Attribute(id), &self.schema[id], name)?;
         if self.schema[id].derivation.is_some() {
             return self.error(
@@ -203,7 +220,7 @@ impl Compiler<'_> {
             );
         }
         let (value, ty, span) = self.value(producer)?;
-        self.require_type(span, &ty, &self.schema[id].ty, "for the attribute")?;
+        self.require_type(span, &ty, self.schema[id].ty.taking(&ty), "for the attribute")?;
         Ok(Effect::Set(object.node, id, value))
     }
 
@@ -215,7 +232,8 @@ impl Compiler<'_> {
             && feature.access == Access::Implicit
             && matches!(&*feature.name.text, "Write" | "WriteLine")
         {
-            return Ok(Effect::Write(self.root(text)?.node));
+            let ending = if feature.name.text == "Write" { "" } else { "\n" };
+            return Ok(Effect::Write(self.root(text)?.node, ending));
         }
         if let Some((operation, operands)) = self.call(expression)? {
             return self

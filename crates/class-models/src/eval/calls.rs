@@ -100,6 +100,8 @@ impl<O: Observer> Evaluator<'_, O> {
         if std::mem::replace(&mut self.work.in_condition, true) {
             return Ok(());
         }
+        // A query changes nothing, so its own `@pre` is not that of an operation around it.
+        let outer = self.past.take_if(|_| !self.in_past);
         values.push(result.clone());
         let operation = &self.schema()[id];
         for (kind, conditions) in [
@@ -129,7 +131,7 @@ impl<O: Observer> Evaluator<'_, O> {
                 }
             }
         }
-        self.work.in_condition = false;
+        (self.work.in_condition, self.past) = (false, self.past.or(outer));
         Ok(())
     }
 }

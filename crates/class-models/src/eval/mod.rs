@@ -41,7 +41,6 @@ pub(crate) struct Evaluator<'a, O> {
     /// The state when the operation began, in a postcondition.
     past: Option<(Mark, &'a Past<'a>)>,
     in_past: bool,
-    nesting: u32,
 }
 
 impl<'a, O: Observer> Evaluator<'a, O> {
@@ -55,7 +54,7 @@ impl<'a, O: Observer> Evaluator<'a, O> {
         if std::mem::replace(&mut work.version, state.version()) != state.version() {
             work.forget();
         }
-        Evaluator { model, state, work, observer, base, past: None, in_past: false, nesting: 0 }
+        Evaluator { model, state, work, observer, base, past: None, in_past: false }
     }
 
     pub fn with_past(self, past: Option<(Mark, &'a Past<'a>)>) -> Self {
@@ -120,13 +119,13 @@ impl<'a, O: Observer> Evaluator<'a, O> {
 
     /// Looks at the stack only now and then, since that costs as much as a simple node.
     fn descend(&mut self, node: &Node) -> Outcome {
-        self.nesting += 1;
-        let value = if self.nesting.is_multiple_of(16) {
-            with_stack(|| self.operate(node))
+        self.work.nesting += 1;
+        let value = if self.work.nesting.is_multiple_of(16) {
+            self.work.require_nesting().and_then(|()| with_stack(|| self.operate(node)))
         } else {
             self.operate(node)
         };
-        self.nesting -= 1;
+        self.work.nesting -= 1;
         value
     }
 

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use mutineer_syntax::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use super::{Evaluator, Observer, Outcome};
+use super::{Evaluator, Failure, Observer, Outcome};
 use crate::value::Objects;
 use crate::{
     AssociationId, AttributeId, BodyId, ClassId, Kind, LinkId, Node, ObjectId, Role, Value,
@@ -28,10 +29,12 @@ impl<'a, O: Observer> Evaluator<'a, O> {
         match (&source, self.schema()[attribute].derivation) {
             (Value::Object(object), _) if !self.exists(*object) => self.undefined(),
             (Value::Object(_) | Value::Record(_), Some(body)) => self.run(body, [source]),
-            (Value::Object(object), None) => Ok(match self.stored(*object, attribute) {
-                Value::Object(other) if !self.exists(*other) => Value::Null,
-                value => value.clone(),
-            }),
+            (Value::Object(object), None) => {
+                Ok(match self.stored(*object, self.schema()[attribute].cell) {
+                    Value::Object(other) if !self.exists(*other) => Value::Null,
+                    value => value.clone(),
+                })
+            }
             _ => self.undefined(),
         }
     }
@@ -46,6 +49,9 @@ impl<'a, O: Observer> Evaluator<'a, O> {
     }
 
     pub(super) fn all_instances(&mut self, class: ClassId) -> Outcome {
+        let scanned =
+            self.schema()[class].descendants.iter().map(|&own| self.state.extent(own).len());
+        self.work.step(scanned.sum::<usize>() as u64 / 8)?;
         self.built(Kind::Set, self.instances(class).into_iter().map(Value::Object).collect())
     }
 
@@ -69,7 +75,7 @@ impl<'a, O: Observer> Evaluator<'a, O> {
                     links.extend(
                         self.links_at(object, related.association, 0)
                             .iter()
-                            .map(|&link| self.state.link(link).objects.clone()),
+                            .map(|&link| self.state.link(link).objects().into()),
                     );
                 }
             }
@@ -126,7 +132,7 @@ impl<'a, O: Observer> Evaluator<'a, O> {
             let link = self.state.link_of(object).map(|link| self.state.link(link));
             return Ok(link
                 .zip(role.to)
-                .and_then(|(link, to)| link.objects.get(to).copied())
+                .and_then(|(link, to)| link.objects().get(to).copied())
                 .into_iter()
                 .collect());
         };
@@ -155,10 +161,12 @@ impl<'a, O: Observer> Evaluator<'a, O> {
             self.work.step(links.len() as u64 / 16)?;
             let links = links.iter().map(|&link| self.state.link(link));
             let keyed = links.filter(|link| {
-                keys.is_empty() || link.qualifiers.get(from).is_some_and(|own| own == keys)
+                keys.is_empty() || link.qualifiers().get(from).is_some_and(|own| own == keys)
             });
             found.extend(
-                keyed.filter_map(|link| to.map_or(link.link_object, |to| Some(link.objects[to]))),
+                keyed.filter_map(|link| {
+                    to.map_or(link.link_object(), |to| Some(link.objects()[to]))
+                }),
             );
         }
         Ok(found)
@@ -208,6 +216,14 @@ impl<'a, O: Observer> Evaluator<'a, O> {
             .filter(|&other| other != end)
             .map(|other| self.instances(declared.ends[other].class))
             .collect();
+        if self.work.deriving.contains(&key) {
+            let message =
+                format!("the links of `{}` are derived from themselves", declared.name.text);
+            return Err(Failure::Limit(
+                Diagnostic::error(message).hint("derive the end from something else"),
+            ));
+        }
+        self.work.deriving.push(key);
         let mut derived = DerivedLinks::default();
         for others in combinations(&others) {
             for target in self.derive(body, &others)? {
@@ -220,6 +236,7 @@ impl<'a, O: Observer> Evaluator<'a, O> {
                 self.work.change()?;
             }
         }
+        self.work.deriving.pop();
         Ok(self.work.derived.entry(key).or_insert(Arc::new(derived)).clone())
     }
 }

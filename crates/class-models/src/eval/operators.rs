@@ -45,7 +45,7 @@ impl<O: Observer> Evaluator<'_, O> {
         if matches!(left, Value::Invalid) || matches!(right, Value::Invalid) {
             return Ok(Value::Invalid);
         }
-        if let Value::Collection(_) | Value::Record(_) = left {
+        if let Value::Collection(_) | Value::Record(_) | Value::String(_) = left {
             self.work.step(left.extent().size / 16)?;
         }
         let order = left.cmp(&right);
@@ -79,12 +79,21 @@ impl<O: Observer> Evaluator<'_, O> {
             _ => (function.run)(&mut Call { values, schema, state: self.state, size_limit }),
         };
         let overflowed = result.is_none()
-            && matches!(function.name, "+" | "-" | "*" | "abs" | "sum" | "floor" | "round")
+            && match function.name {
+                "div" => values[1] == Value::Integer(-1),
+                name => matches!(name, "+" | "-" | "*" | "abs" | "sum" | "floor" | "round"),
+            }
             && values.iter().all(|value| !value.is_undefined())
             && values.iter().flat_map(Value::as_items).all(|item| item.as_real().is_some());
         // A function that took its source away added to it in place.
         let in_place = matches!((function.result, &values[0]), (Gives::Including, Value::Null));
-        let scanned: u64 = if function.is_quick(&values[0]) {
+        let scanned: u64 = if let Some(Value::Collection(grown)) =
+            result.as_ref().filter(|_| in_place)
+        {
+            // That is free only at the end, and where no search for the item came first.
+            let is_free = grown.kind() != Kind::OrderedSet && grown.items().last() == values.last();
+            if is_free { 0 } else { grown.items().len() as u64 / 8 }
+        } else if function.is_quick(&values[0]) {
             0
         } else {
             values.iter().map(|value| value.extent().size).sum()

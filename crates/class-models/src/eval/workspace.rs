@@ -29,6 +29,7 @@ impl Default for Limits {
 }
 
 const MAX_VALUE_DEPTH: u32 = 100;
+const NESTING_FOR_EACH_CALL: u32 = 20;
 /// A change stays in the journal, so it weighs more than a value that is soon dropped.
 const COST_OF_A_CHANGE: u64 = 20;
 const MOST_WARNINGS: usize = 20;
@@ -84,11 +85,14 @@ pub(crate) struct Workspace {
     steps: u64,
     allocated: u64,
     depth: u32,
+    /// How many nodes and statements are under way, in all calls.
+    pub nesting: u32,
     /// The frames of all calls, and operands on their way.
     pub stack: Vec<Value>,
     /// By a node's address, and whether it was evaluated in the past.
     pub shared: FxHashMap<(usize, bool), Value>,
     pub derived: FxHashMap<(AssociationId, bool), Arc<DerivedLinks>>,
+    pub deriving: Vec<(AssociationId, bool)>,
     /// The version of the state for which those hold.
     pub version: u64,
     /// While a query's conditions are checked, those of other queries are not.
@@ -110,6 +114,7 @@ impl Workspace {
         (self.steps, self.allocated, self.depth, self.in_condition) = (0, 0, 0, false);
         self.overfull = None;
         self.stack.clear();
+        self.deriving.clear();
     }
 
     pub fn forget(&mut self) {
@@ -202,6 +207,18 @@ impl Workspace {
             ));
         }
         self.step(1)
+    }
+
+    /// Bounds the stack, which deep expressions in deep calls would otherwise fill.
+    pub fn require_nesting(&self) -> Outcome<()> {
+        let most = (self.limits.depth * NESTING_FOR_EACH_CALL).max(2 * crate::ocl::MAX_NESTING);
+        if self.nesting > most {
+            return Err(exceeded(
+                format!("{} nested expressions", grouped(most)),
+                "a recursion may never end",
+            ));
+        }
+        Ok(())
     }
 
     pub fn leave_call(&mut self) {

@@ -108,7 +108,14 @@ pub(super) static FUNCTIONS: &[Function] = &[
         count(items(c)?.iter().position(|item| *item == c.values[1])? + 1)
     })
     .taking(Nulls::AsItem),
-    function("append", &[Ordered, Item], Gives::Including, including).taking(Nulls::AsItem),
+    function("append", &[Ordered, Item], Gives::Including, |c| {
+        // In OCL 2.4 the item is last afterwards, even in an ordered set that held it.
+        if c.schema.dialect == crate::Dialect::Standard && c.collection(0)?.kind().is_unique() {
+            c.values[0] = filtered(c, |item| *item != c.values[1])?;
+        }
+        including(c)
+    })
+    .taking(Nulls::AsItem),
     function("prepend", &[Ordered, Item], Gives::Including, |c| inserted(c, 0, 1))
         .taking(Nulls::AsItem),
     function("insertAt", &[Ordered, Integer, Item], Gives::Including, |c| {
@@ -173,7 +180,7 @@ fn with_lookup<T>(call: &Call, index: usize, look: impl FnOnce(&Collection) -> T
     Some(if collection.kind().is_ordered() { look(&sorted(collection)) } else { look(collection) })
 }
 
-/// Adds in place when nothing else holds the collection, so that a loop that builds one is linear.
+/// Adds in place when nothing else holds the collection, so that a loop need not copy it.
 fn including(call: &mut Call) -> Option<Value> {
     let Value::Collection(mut collection) = std::mem::take(&mut call.values[0]) else {
         return None;

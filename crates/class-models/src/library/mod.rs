@@ -141,7 +141,7 @@ static GENERAL: [Function; 8] = [
         }))
     }),
     function("useToId", &[Accepts::Single], Gives::String, |c| {
-        Some(Value::String(c.state.name_of(c.values[0].as_object()?).into()))
+        Some(Value::String(c.state.name_of(c.values[0].as_object()?)))
     }),
 ];
 

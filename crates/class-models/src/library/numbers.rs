@@ -22,7 +22,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
         c.integer(0)?.checked_div(c.integer(1)?).map(Value::Integer)
     }),
     function("mod", &[Integer, Integer], Gives::Integer, |c| {
-        c.integer(0)?.checked_rem(c.integer(1)?).map(Value::Integer)
+        Some(Value::Integer(c.integer(0)?.wrapping_rem(c.integer(1).filter(|&by| by != 0)?)))
     }),
     function("max", &[Number, Number], Gives::Widest, |c| {
         arithmetic(c, |a, b| Some(a.max(b)), f64::max)

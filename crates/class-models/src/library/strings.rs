@@ -35,10 +35,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
             c.text(0)?.chars().take(c.size_limit).map(character).collect(),
         ))
     }),
-    function("split", &[String, String], Gives::Strings, |c| {
-        let parts = c.text(0)?.split(c.text(1)?).take(c.size_limit).filter_map(string);
-        Some(Value::collection(Kind::Sequence, parts.collect()))
-    }),
+    function("split", &[String, String], Gives::Strings, |c| split(c)),
     function("equalsIgnoreCase", &[String, String], Gives::Boolean, |c| {
         truth(c.text(0)?.to_lowercase() == c.text(1)?.to_lowercase())
     }),
@@ -48,7 +45,10 @@ pub(super) static FUNCTIONS: &[Function] = &[
     function("toReal", &[String], Gives::Real, |c| {
         c.text(0)?.trim().parse().ok().and_then(Value::real)
     }),
-    function("toBoolean", &[String], Gives::Boolean, |c| truth(c.text(0)? == "true")),
+    function("toBoolean", &[String], Gives::Boolean, |c| {
+        let (text, is_use) = (c.text(0)?, c.schema.dialect == Dialect::Use);
+        truth(if is_use { text.eq_ignore_ascii_case("true") } else { text == "true" })
+    }),
 ];
 
 fn string(text: impl Into<SmolStr>) -> Option<Value> {
@@ -61,6 +61,18 @@ fn character(c: char) -> Value {
 
 fn concat(call: &mut Call) -> Option<Value> {
     string(SmolStr::from_iter([call.text(0)?, call.text(1)?]))
+}
+
+/// As in Java, which USE calls: at a regular expression, and without empty parts at the end.
+fn split(call: &Call) -> Option<Value> {
+    let (text, separator) = (call.text(0)?, regex::Regex::new(call.text(1)?).ok()?);
+    let mut parts: Vec<_> = separator.split(text).take(call.size_limit).collect();
+    while !text.is_empty() && parts.pop_if(|part| part.is_empty()).is_some() {}
+    let skipped = usize::from(separator.find(text).is_some_and(|first| first.end() == 0));
+    Some(Value::collection(
+        Kind::Sequence,
+        parts.into_iter().skip(skipped).filter_map(string).collect(),
+    ))
 }
 
 fn substring(call: &Call) -> Option<Value> {

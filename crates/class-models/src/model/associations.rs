@@ -72,6 +72,13 @@ impl Declarer<'_> {
             let hint = "it needs two ends at least, and exactly two for a whole and its parts, qualifiers or `init`";
             self.refuse(name.span, format!("`{}` has the wrong number of ends", name.text), hint);
         }
+        if let [first, second] = &self.schema[id].ends[..]
+            && (first.class, &first.role.text) == (second.class, &second.role.text)
+        {
+            let message =
+                format!("both ends of `{}` have the role `{}`", name.text, first.role.text);
+            self.warn(second.span, message, "neither can be navigated to; name them with `role`");
+        }
         if let Some(second) = ends.iter().filter(|end| end.derivation.is_some()).nth(1) {
             self.refuse(
                 second.span,

@@ -95,8 +95,10 @@ impl Declarer<'_> {
 
     pub(super) fn declare_members(&mut self, id: ClassId, class: declaration::Class) {
         self.check_inherited(id);
+        self.merge_inherited(id, &class.operations);
         for attribute in class.attributes {
-            let owner = Owner::Attribute(AttributeId::new(self.schema.attributes.len()));
+            let cell = AttributeId::new(self.schema.attributes.len());
+            let owner = Owner::Attribute(cell);
             let (initial, derivation) = (
                 self.expression(owner, attribute.initial),
                 self.expression(owner, attribute.derivation),
@@ -106,6 +108,7 @@ impl Declarer<'_> {
                 header: attribute.header,
                 class: id,
                 ty,
+                cell,
                 initial,
                 derivation,
             });
@@ -157,6 +160,48 @@ impl Declarer<'_> {
                 message,
                 "rename one of the two, or give them the same types",
             );
+        }
+    }
+
+    /// Makes one feature of those that several parents bring under one name.
+    fn merge_inherited(&mut self, id: ClassId, own: &[declaration::Operation]) {
+        if self.schema[id].parents.len() < 2 {
+            return;
+        }
+        for ancestor in self.schema[id].ancestors.clone() {
+            for attribute in self.schema[ancestor].attributes.clone() {
+                let first = self
+                    .schema
+                    .attribute(id, &self.schema[attribute].name.text)
+                    .unwrap_or(attribute);
+                let (old, new) = (self.schema[attribute].cell, self.schema[first].cell);
+                if old != new {
+                    self.schema
+                        .attributes
+                        .iter_mut()
+                        .filter(|other| other.cell == old)
+                        .for_each(|other| other.cell = new);
+                }
+            }
+            for operation in self.schema[ancestor].operations.clone() {
+                let name = self.schema[operation].name.text.clone();
+                let first = self.schema.operation(id, &name).unwrap_or(operation);
+                if self.schema.inherits(self.schema[first].class, ancestor) {
+                    continue;
+                }
+                self.schema[operation].is_overridden = true;
+                if self.schema[operation].body.is_some()
+                    && own.iter().all(|own| own.header.name.text != name)
+                {
+                    let message =
+                        format!("`{}` inherits two bodies for `{name}`", self.schema[id].name.text);
+                    let hint = format!(
+                        "it runs `{}`; override it to choose",
+                        self.schema.operation_name(first)
+                    );
+                    self.warn(self.schema[id].name.span, message, hint);
+                }
+            }
         }
     }
 
@@ -222,6 +267,19 @@ impl Declarer<'_> {
         for old in earlier {
             if self.schema[old].class == class {
                 self.refuse_repeat("an operation", &name);
+            } else if operation.changes_state
+                && self.schema[old].body.is_some()
+                && !self.schema[old].changes_state
+            {
+                let message = format!(
+                    "statements cannot override the query `{}`",
+                    self.schema.operation_name(old)
+                );
+                self.refuse(
+                    name.span,
+                    message,
+                    "expressions call it, so write this body as `= expression` too",
+                );
             } else if !self.can_override(&operation, &self.schema[old]) {
                 let message = format!(
                     "this does not fit `{}`, which it overrides",
@@ -295,6 +353,7 @@ impl Declarer<'_> {
                     header,
                     class,
                     ty: ty.clone(),
+                    cell: AttributeId::new(self.schema.attributes.len()),
                     initial: None,
                     derivation: None,
                 });

@@ -71,6 +71,18 @@ impl Declarer<'_> {
         else {
             return;
         };
+        if Some(self.schema[id].class) != self.schema.find_class(self.unit, &declared.class.text) {
+            let message = format!(
+                "`{}` only inherits `{}`",
+                declared.class.text,
+                self.schema.operation_name(id)
+            );
+            return self.refuse(
+                declared.operation.span,
+                message,
+                "name the class that declares it, or override it here",
+            );
+        }
         let mut names = Vec::new();
         if let Some((parameters, result)) = &declared.signature {
             let (parameters, result) =
@@ -157,6 +169,7 @@ impl Declarer<'_> {
             header,
             class,
             ty: Type::Integer,
+            cell: attribute,
             initial: None,
             derivation: None,
         });

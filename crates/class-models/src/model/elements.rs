@@ -107,6 +107,9 @@ pub struct Attribute {
     pub header: Header,
     pub class: ClassId,
     pub ty: Type,
+    /// The attribute under which its values are stored: itself, unless some class inherits
+    /// another of the same name too, with which it is then one.
+    pub cell: AttributeId,
     pub initial: Option<BodyId>,
     pub derivation: Option<BodyId>,
 }

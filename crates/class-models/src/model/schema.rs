@@ -170,6 +170,9 @@ impl Schema {
             .iter()
             .rev()
             .flat_map(|&ancestor| self[ancestor].attributes.iter().copied())
+            .filter(move |&id| {
+                self[id].cell == id || !self.inherits(class, self[self[id].cell].class)
+            })
     }
 
     pub(crate) fn all_protocols(&self, class: ClassId) -> impl Iterator<Item = usize> {
@@ -207,12 +210,30 @@ pub(crate) fn unknown<'a>(
 ) -> Diagnostic {
     let mut known: Vec<_> = known.into_iter().collect();
     known.sort_unstable();
-    let hint = match nearest(&name.text, known) {
+    known.dedup();
+    let usual = match &*name.text.to_lowercase() {
+        "int" | "long" => "Integer",
+        "double" | "float" => "Real",
+        "bool" => "Boolean",
+        "foreach" => "forAll",
+        _ => "",
+    };
+    let is_near = |other: &&str| mutineer_syntax::names::is_near(&name.text, other);
+    let hint = match known
+        .iter()
+        .copied()
+        .find(|other| *other == usual && !usual.is_empty())
+        .or_else(|| nearest(&name.text, known.iter().copied()).filter(is_near))
+    {
         Some(other) if other == name.text => {
             "it exists, but not under this name here; is it imported?".to_string()
         }
         Some(other) => format!("did you mean `{other}`?"),
-        None => "it is not declared".to_string(),
+        None if known.is_empty() || known.len() > 6 => "it is not declared".to_string(),
+        None => format!(
+            "there is {}",
+            mutineer_syntax::wording::listed(known.iter().map(|name| format!("`{name}`")), 6)
+        ),
     };
     source.error(name.span, format!("there is no {what} `{}`", name.text)).hint(hint)
 }

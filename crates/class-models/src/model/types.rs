@@ -52,6 +52,12 @@ impl Type {
         if let Type::Collection(kind, _) = self { Some(*kind) } else { None }
     }
 
+    /// What a value of type `given` must conform to, to be stored as this type. USE has no literal
+    /// of a finite `UnlimitedNatural`, so an integer stands for one.
+    pub(crate) fn taking(&self, given: &Type) -> &Type {
+        if (self, given) == (&Type::Natural, &Type::Integer) { &Type::Integer } else { self }
+    }
+
     pub(crate) fn is_bottom(&self) -> bool {
         matches!(self, Type::Void | Type::Invalid)
     }

@@ -18,6 +18,17 @@ pub enum TypeName {
     Tuple(Vec<Variable>),
 }
 
+impl TypeName {
+    /// The name inside any collections.
+    pub(crate) fn innermost(&self) -> Name {
+        match self {
+            TypeName::Named(name) => name.clone(),
+            TypeName::Collection(_, element) => element.innermost(),
+            _ => Name::default(),
+        }
+    }
+}
+
 /// A name being declared, with its type if that is written.
 #[derive(Clone, Debug)]
 pub struct Variable {
@@ -104,13 +115,6 @@ impl Expr {
             }
             _ => None,
         }
-    }
-
-    pub fn find_mut(&mut self, id: u32) -> Option<&mut Expr> {
-        if self.id == id {
-            return Some(self);
-        }
-        self.operands.iter_mut().find_map(|operand| operand.find_mut(id))
     }
 }
 

@@ -124,6 +124,13 @@ impl<'a> Parser<'a> {
             }
             "=" if what == "an expression" => "write `=` for equal, and `:=` to assign",
             "!" if self.peek(1) == "=" => "write `<>` for not equal",
+            "mod" => "write `a.mod(b)`",
+            "extends" => "write `class Child < Parent`",
+            "def" | "body" if self.peek(1) == ":" => {
+                "in a .use file, declare it as an operation of the class"
+            }
+            "@" if self.peek(1) == "pre" => "`@pre` comes before the brackets of a call",
+            "|" => "only an iterator, such as `forAll`, `select` or `collect`, takes a variable",
             _ if self.token() == Token::Quoted => "a string goes in single quotes",
             _ => "the mistake is here or just before",
         };
@@ -152,7 +159,14 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn at_name(&self) -> bool {
-        self.is_word(0) && !RESERVED.contains(&self.peek(0))
+        // After an unfinished expression, the next constraint must not pass for its last operand.
+        let starts_constraint = || {
+            self.at("context")
+                && self.is_word(1)
+                && matches!(self.peek(2), "inv" | "::")
+                && self.starts_line()
+        };
+        self.is_word(0) && !RESERVED.contains(&self.peek(0)) && !starts_constraint()
     }
 
     pub fn name(&mut self) -> Parsed<Name> {

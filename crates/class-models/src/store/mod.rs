@@ -1,48 +1,39 @@
 //! The object store. Objects are handles and values are filed by feature, so the store needs no
 //! model, and one state serves a model and its mutants.
 
-mod by_feature;
+mod extent;
 mod journal;
+mod links;
 mod past;
 
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
-use self::by_feature::ByFeature;
-use self::journal::Change;
+use self::extent::Extent;
 pub use self::journal::Mark;
+use self::journal::{Change, Earlier};
+pub use self::links::{Link, LinkId};
 pub(crate) use self::past::Past;
-use crate::value::Objects;
-use crate::{AssociationId, AttributeId, ClassId, OperationId, Value};
+use crate::{AttributeId, ClassId, OperationId, Value};
 
 /// Handles ascend in order of creation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId(u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LinkId(u32);
+impl ObjectId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Clone, Debug)]
 struct Object {
-    name: SmolStr,
     class: ClassId,
     /// Its position among the objects of its class.
     row: u32,
     alive: bool,
     /// The link that it is, if its class is an association class.
     link: Option<LinkId>,
-    /// The live links that it takes part in: the association, the end, and the links in order.
-    links: Vec<(AssociationId, u32, Vec<LinkId>)>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Link {
-    pub association: AssociationId,
-    pub objects: Objects,
-    /// For each end, the values of its qualifiers; empty if no end has any.
-    pub qualifiers: Box<[Vec<Value>]>,
-    pub link_object: Option<ObjectId>,
-    alive: bool,
 }
 
 /// The variables of a script: its own, or those of an operation that it has entered.
@@ -66,12 +57,12 @@ pub(crate) struct OpenCall {
 #[derive(Clone, Debug, Default)]
 pub struct State {
     objects: Vec<Object>,
-    /// For each class, its own objects, the destroyed ones too.
-    extents: Vec<Vec<ObjectId>>,
-    /// For each class, the number in the last name that was made up for it.
-    counters: Vec<u32>,
+    alive: usize,
+    extents: Vec<Extent>,
+    /// The live objects that have a stored name.
     names: FxHashMap<SmolStr, ObjectId>,
-    values: ByFeature,
+    /// The classes that have numbered objects.
+    stems: FxHashMap<SmolStr, ClassId>,
     links: Vec<Link>,
     scope: Scope,
     outer_scopes: Vec<Scope>,
@@ -92,12 +83,24 @@ impl State {
         &self.objects[object.0 as usize]
     }
 
+    #[inline]
+    fn place(&self, object: ObjectId) -> (&Extent, u32) {
+        let Object { class, row, .. } = *self.object(object);
+        (&self.extents[class.index()], row)
+    }
+
+    fn place_mut(&mut self, object: ObjectId) -> (&mut Extent, u32) {
+        let Object { class, row, .. } = *self.object(object);
+        (&mut self.extents[class.index()], row)
+    }
+
     pub fn class_of(&self, object: ObjectId) -> ClassId {
         self.object(object).class
     }
 
-    pub fn name_of(&self, object: ObjectId) -> &str {
-        &self.object(object).name
+    pub fn name_of(&self, object: ObjectId) -> SmolStr {
+        let (extent, row) = self.place(object);
+        extent.name(row)
     }
 
     pub fn is_alive(&self, object: ObjectId) -> bool {
@@ -105,11 +108,22 @@ impl State {
     }
 
     pub fn named(&self, name: &str) -> Option<ObjectId> {
-        self.names.get(name).copied()
+        self.names.get(name).copied().or_else(|| {
+            let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            let extent = &self.extents[self.stems.get(stem)?.index()];
+            let row = name[stem.len()..].parse::<u32>().ok()?.checked_sub(1)?;
+            let object = *extent.objects.get(row as usize)?;
+            (self.is_alive(object) && extent.name(row) == name).then_some(object)
+        })
     }
 
     pub fn object_count(&self) -> usize {
-        self.names.len()
+        self.alive
+    }
+
+    /// One more than the highest index of a handle.
+    pub fn handle_count(&self) -> usize {
+        self.objects.len()
     }
 
     /// The live objects, the oldest first.
@@ -119,35 +133,14 @@ impl State {
 
     /// Every object that was created as exactly this class.
     pub(crate) fn extent(&self, class: ClassId) -> &[ObjectId] {
-        self.extents.get(class.index()).map_or(&[], Vec::as_slice)
+        self.extents.get(class.index()).map_or(&[], |extent| &extent.objects)
     }
 
-    pub fn get(&self, object: ObjectId, attribute: AttributeId) -> &Value {
-        let Object { class, row, .. } = self.object(object);
-        self.values.get(attribute, *class, *row)
-    }
-
-    pub fn link(&self, link: LinkId) -> &Link {
-        &self.links[link.0 as usize]
-    }
-
-    pub fn link_of(&self, link_object: ObjectId) -> Option<LinkId> {
-        self.object(link_object).link
-    }
-
-    /// The live links, the oldest first.
-    pub fn links(&self) -> impl Iterator<Item = &Link> {
-        self.links.iter().filter(|link| link.alive)
-    }
-
-    /// The live links of an association that have `object` at an end, the oldest first.
-    pub fn links_at(&self, object: ObjectId, association: AssociationId, end: usize) -> &[LinkId] {
-        let found = self
-            .object(object)
-            .links
-            .iter()
-            .find(|(own, at, _)| *own == association && *at as usize == end);
-        found.map_or(&[], |(.., links)| links)
+    /// `cell` is the attribute's [`cell`](crate::Attribute::cell).
+    #[inline]
+    pub fn get(&self, object: ObjectId, cell: AttributeId) -> &Value {
+        let (extent, row) = self.place(object);
+        extent.values.get(cell, row).unwrap_or(&Value::Null)
     }
 
     pub(crate) fn version(&self) -> u64 {
@@ -167,30 +160,54 @@ impl State {
 
     /// Without a name, the object gets `stem` and the next free number. A name must be free.
     pub fn create(&mut self, class: ClassId, stem: &str, name: Option<SmolStr>) -> ObjectId {
-        let counter = grown(&mut self.counters, class.index());
-        let old_counter = *counter;
+        let old_counter = grown(&mut self.extents, class.index()).counter;
+        let mut counter = old_counter;
         let name = name.unwrap_or_else(|| {
             loop {
-                *counter += 1;
+                counter += 1;
                 let name = format_smolstr!("{stem}{counter}");
-                if !self.names.contains_key(&name) {
+                if self.named(&name).is_none() {
                     break name;
                 }
             }
         });
-        let (object, extent) =
-            (ObjectId(self.objects.len() as u32), grown(&mut self.extents, class.index()));
+        let object = self.add_object(class);
         self.names.insert(name.clone(), object);
+        let extent = &mut self.extents[class.index()];
+        extent.names.push(name);
+        extent.counter = counter;
+        self.record(Change::Created { old_counter });
+        object
+    }
+
+    /// For a state that is being loaded, before any other way of creating: the object is named
+    /// after its class and its number there, which takes no memory and cannot be undone.
+    pub fn create_numbered(&mut self, class: ClassId, class_name: &str) -> ObjectId {
+        if grown(&mut self.extents, class.index()).numbered == 0 {
+            let mut stem: String = class_name.replace(|c: char| !c.is_alphanumeric(), "_");
+            while stem.ends_with(|c: char| c.is_ascii_digit()) || self.stems.contains_key(&*stem) {
+                stem.push('_');
+            }
+            self.extents[class.index()].stem = SmolStr::new(&stem);
+            self.stems.insert(stem.into(), class);
+        }
+        let extent = &mut self.extents[class.index()];
+        extent.numbered += 1;
+        extent.counter = extent.numbered;
+        self.add_object(class)
+    }
+
+    fn add_object(&mut self, class: ClassId) -> ObjectId {
+        let (object, extent) =
+            (ObjectId(self.objects.len() as u32), &mut self.extents[class.index()]);
         self.objects.push(Object {
-            name,
             class,
-            row: extent.len() as u32,
+            row: extent.objects.len() as u32,
             alive: true,
             link: None,
-            links: Vec::new(),
         });
-        extent.push(object);
-        self.record(Change::Created { old_counter });
+        extent.objects.push(object);
+        (self.alive, self.version) = (self.alive + 1, self.version + 1);
         object
     }
 
@@ -201,14 +218,10 @@ impl State {
             if !self.is_alive(object) {
                 continue;
             }
-            let Object { links, link, .. } = self.object(object);
-            // The newest first, which is the cheapest order to take them out of their lists.
-            let links: Vec<_> = links
-                .iter()
-                .flat_map(|(.., links)| links.iter().rev())
-                .chain(link)
-                .copied()
-                .collect();
+            let (extent, row) = self.place(object);
+            // The last first, which is the cheapest order to take them out of their lists.
+            let links = extent.links.row(row).flat_map(|links| links.iter().rev().copied());
+            let links: Vec<_> = links.chain(self.link_of(object)).collect();
             for link in links {
                 doomed.extend(self.unlink(link));
             }
@@ -217,44 +230,15 @@ impl State {
         }
     }
 
-    pub fn set(&mut self, object: ObjectId, attribute: AttributeId, value: Value) {
-        let old = self.replace(object, attribute, value);
-        self.record(Change::Set(object, attribute, old));
-    }
-
-    pub fn insert(
-        &mut self,
-        association: AssociationId,
-        objects: Objects,
-        qualifiers: Box<[Vec<Value>]>,
-        link_object: Option<ObjectId>,
-    ) {
-        let link = LinkId(self.links.len() as u32);
-        self.links.push(Link { association, objects, qualifiers, link_object, alive: false });
-        if let Some(object) = link_object {
-            self.objects[object.0 as usize].link = Some(link);
-        }
-        self.set_linked(link, true);
-        self.record(Change::Inserted);
-    }
-
-    pub fn delete(&mut self, link: LinkId) {
-        if let Some(link_object) = self.unlink(link) {
-            self.destroy(link_object);
-        }
-    }
-
-    fn unlink(&mut self, link: LinkId) -> Option<ObjectId> {
-        if self.link(link).alive {
-            self.set_linked(link, false);
-            self.record(Change::Deleted(link));
-        }
-        self.link(link).link_object
+    pub fn set(&mut self, object: ObjectId, cell: AttributeId, value: Value) {
+        let stored = self.cell(object, cell);
+        let old = Earlier::of(std::mem::replace(stored, value), stored);
+        self.record(Change::Set(object, cell, old));
     }
 
     pub(crate) fn assign(&mut self, name: SmolStr, value: Value) {
-        let old = self.scope.variables.insert(name.clone(), value);
-        self.record(Change::Assigned(Box::new((name, old))));
+        let old = self.scope.variables.insert(name.clone(), value.clone());
+        self.record(Change::Assigned(Box::new((name, old.map(|old| Earlier::of(old, &value))))));
     }
 
     pub(crate) fn enter(&mut self, scope: Scope) {
@@ -267,39 +251,19 @@ impl State {
         self.record(Change::Left(Box::new(left)));
     }
 
-    fn replace(&mut self, object: ObjectId, attribute: AttributeId, value: Value) -> Value {
-        let Object { class, row, .. } = *self.object(object);
-        std::mem::replace(self.values.get_mut(attribute, class, row), value)
+    fn cell(&mut self, object: ObjectId, cell: AttributeId) -> &mut Value {
+        let (extent, row) = self.place_mut(object);
+        extent.values.get_mut(cell, row)
     }
 
-    fn set_alive(&mut self, id: ObjectId, alive: bool) {
-        let object = &mut self.objects[id.0 as usize];
-        object.alive = alive;
+    fn set_alive(&mut self, object: ObjectId, alive: bool) {
+        self.objects[object.index()].alive = alive;
         if alive {
-            self.names.insert(object.name.clone(), id);
+            self.alive += 1;
+            self.names.insert(self.name_of(object), object);
         } else {
-            self.names.remove(&object.name);
-        }
-    }
-
-    fn set_linked(&mut self, id: LinkId, alive: bool) {
-        let link = &mut self.links[id.0 as usize];
-        link.alive = alive;
-        for (object, end) in link.objects.iter().zip(0..) {
-            let lists = &mut self.objects[object.0 as usize].links;
-            let index = lists
-                .iter()
-                .position(|(own, at, _)| (*own, *at) == (link.association, end))
-                .unwrap_or_else(|| {
-                    lists.reserve_exact(1);
-                    lists.push((link.association, end, Vec::new()));
-                    lists.len() - 1
-                });
-            let list = &mut lists[index].2;
-            match list.binary_search(&id) {
-                Ok(position) => drop(list.remove(position)),
-                Err(position) => list.insert(position, id),
-            }
+            self.alive -= 1;
+            self.names.remove(&self.name_of(object));
         }
     }
 }

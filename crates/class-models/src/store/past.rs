@@ -9,7 +9,7 @@ use crate::{AssociationId, AttributeId, Value};
 pub(crate) struct Past<'s> {
     state: &'s State,
     mark: Mark,
-    values: FxHashMap<(ObjectId, AttributeId), &'s Value>,
+    values: FxHashMap<(ObjectId, AttributeId), Value>,
     destroyed: FxHashSet<ObjectId>,
     deleted: FxHashMap<(ObjectId, AssociationId, usize), Vec<LinkId>>,
 }
@@ -29,15 +29,16 @@ impl<'s> Past<'s> {
             destroyed: FxHashSet::default(),
             deleted: FxHashMap::default(),
         };
-        for change in state.journal.iter().skip(mark.changes) {
+        for change in state.journal.iter().skip(mark.changes).rev() {
             match change {
                 Change::Set(object, attribute, old) if !mark.precedes(*object) => {
-                    past.values.entry((*object, *attribute)).or_insert(old);
+                    let restored = old.restored(past.get(*object, *attribute));
+                    past.values.insert((*object, *attribute), restored);
                 }
                 Change::Destroyed(object) => drop(past.destroyed.insert(*object)),
                 Change::Deleted(id) if id.0 < mark.links => {
                     let link = state.link(*id);
-                    for (end, &object) in link.objects.iter().enumerate() {
+                    for (end, &object) in link.objects().iter().enumerate() {
                         past.deleted.entry((object, link.association, end)).or_default().push(*id);
                     }
                 }
@@ -52,11 +53,8 @@ impl<'s> Past<'s> {
             && (self.state.is_alive(object) || self.destroyed.contains(&object))
     }
 
-    pub fn get(&self, object: ObjectId, attribute: AttributeId) -> &'s Value {
-        self.values
-            .get(&(object, attribute))
-            .copied()
-            .unwrap_or_else(|| self.state.get(object, attribute))
+    pub fn get(&self, object: ObjectId, attribute: AttributeId) -> &Value {
+        self.values.get(&(object, attribute)).unwrap_or_else(|| self.state.get(object, attribute))
     }
 
     pub fn links_at(
@@ -74,7 +72,7 @@ impl<'s> Past<'s> {
             .chain(self.deleted.get(&(object, association, end)).into_iter().flatten())
             .copied()
             .collect();
-        links.sort();
+        links.sort_by_key(|&link| self.state.link(link).rank(end));
         links
     }
 }

@@ -1,6 +1,9 @@
 //! The four kinds of collection, in one representation.
 
+use std::sync::OnceLock;
+
 use super::{Extent, Value};
+use crate::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -45,6 +48,8 @@ pub struct Collection {
     kind: Kind,
     items: Vec<Value>,
     pub(super) extent: Extent,
+    /// The type of the items, once it is known, if there are many.
+    pub(super) element: OnceLock<Box<Type>>,
 }
 
 impl Collection {
@@ -57,7 +62,7 @@ impl Collection {
             Kind::OrderedSet if !items.is_sorted_by(|a, b| a < b) => drop_repeats(&mut items),
             _ => {}
         }
-        Collection { kind, extent: Extent::holding(&items), items }
+        Collection { kind, extent: Extent::holding(&items), items, element: OnceLock::new() }
     }
 
     pub fn kind(&self) -> Kind {
@@ -89,7 +94,7 @@ impl Collection {
         if self.kind.is_unique() && self.contains(&value) {
             return;
         }
-        self.extent = self.extent.with(&value);
+        (self.extent, self.element) = (self.extent.with(&value), OnceLock::new());
         let position = if self.kind.is_ordered() {
             self.items.len()
         } else {

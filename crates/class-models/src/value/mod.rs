@@ -112,6 +112,16 @@ impl Value {
         matches!(self, Value::Null | Value::Invalid)
     }
 
+    /// Whether one could stand in for the other unnoticed. Equal values may differ, as `1` and `1.0` do.
+    pub(crate) fn is_identical(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Collection(a), Value::Collection(b)) => Arc::ptr_eq(a, b),
+            (Value::Record(a), Value::Record(b)) => Arc::ptr_eq(a, b),
+            (Value::Real(a), Value::Real(b)) => a.to_bits() == b.to_bits(),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self == other,
+        }
+    }
+
     pub fn is_true(&self) -> bool {
         matches!(self, Value::Boolean(true))
     }

@@ -57,9 +57,16 @@ impl<'a> Shown<'a> {
             Value::Object(object) => Type::Class(self.state.class_of(*object)),
             Value::Link(association, _) => Type::Link(*association),
             Value::Collection(collection) => {
-                let types = collection.items().iter().map(|item| self.of(item).ty());
-                let element = types
-                    .fold(Type::Void, |all, ty| self.schema.common(&all, &ty).unwrap_or(Type::Any));
+                let types = || collection.items().iter().map(|item| self.of(item).ty());
+                let common = || {
+                    types().fold(Type::Void, |all, ty| {
+                        self.schema.common(&all, &ty).unwrap_or(Type::Any)
+                    })
+                };
+                let element = match collection.items().len() {
+                    ..64 => common(),
+                    _ => (**collection.element.get_or_init(|| common().into())).clone(),
+                };
                 Type::collection(collection.kind(), element)
             }
             Value::Record(record) => record.shape.data_type.map(Type::Class).unwrap_or_else(|| {
@@ -86,8 +93,10 @@ impl<'a> Shown<'a> {
         };
         match (a, b) {
             (Value::Object(a), Value::Object(b)) => {
-                self.state.name_of(*a).cmp(self.state.name_of(*b))
+                self.state.name_of(*a).cmp(&self.state.name_of(*b))
             }
+            // Sorting the insides again at each level would take exponential time.
+            _ if a == b => Ordering::Equal,
             (Value::Literal(..), Value::Literal(..)) | (Value::Link(..), Value::Link(..)) => {
                 self.of(a).to_string().cmp(&self.of(b).to_string())
             }
@@ -127,7 +136,7 @@ impl fmt::Display for Shown<'_> {
                     enumeration.name.text, enumeration.literals[*index as usize].text
                 )
             }
-            Value::Object(object) => f.write_str(self.state.name_of(*object)),
+            Value::Object(object) => f.write_str(&self.state.name_of(*object)),
             Value::Link(association, objects) => {
                 objects
                     .iter()

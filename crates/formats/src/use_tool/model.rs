@@ -84,7 +84,11 @@ impl<'a> Reader<'a> {
             let names = match parser.peek(0) {
                 "*" => parser.after(|_| Ok(None))?,
                 "{" => Some(parser.bracketed(["{", "}"], Parser::qualified_name)?),
-                _ => Some(vec![parser.qualified_name()?]),
+                _ => Some(vec![
+                    parser
+                        .qualified_name()
+                        .map_err(|error| error.hint("write `import * from \"file.use\"`"))?,
+                ]),
             };
             parser.require("from")?;
             let span = parser.span();
@@ -167,6 +171,7 @@ impl<'a> Reader<'a> {
                 .source
                 .error(start, "signals are not supported")
                 .hint("declare a class in its place")),
+            ("def" | "body", _) => Err(self.parser.expected("a declaration")),
             (word, _) => {
                 let nearest =
                     mutineer_syntax::names::nearest(word, DECLARATIONS).unwrap_or_default();

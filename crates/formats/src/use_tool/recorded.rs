@@ -1,6 +1,8 @@
 //! Holds a command's response against what USE printed for it: the `*` lines of an `.in` file.
 //! Values are compared to the letter; of errors and checks, only the outcome is.
 
+use std::collections::BTreeSet;
+
 use mutineer_syntax::{Diagnostic, Snippet};
 
 use super::script::Response;
@@ -23,22 +25,25 @@ pub(super) fn compare(
     };
     let differs =
         |expected: &str, seen: &str| Some(format!("expected `{expected}`, but saw `{seen}`"));
+    let is_refused = lines().any(|line| line.ends_with("is false"));
     if recorded.is_empty() {
         return None;
     }
     Some(match (response, answer, error) {
         (Ok(Response::Checked(findings)), ..) => {
-            let failed = lines().filter(|line| line.ends_with("FAILED.")).count();
+            let failed = lines().filter(|line| line.ends_with("FAILED."));
+            let failed: BTreeSet<_> =
+                failed.filter_map(|line| line.split(['`', '\'']).nth(1)).collect();
+            let violated = findings.invariants.iter().map(|violation| violation.name.as_str());
             let broken = lines().any(|line| {
                 line.starts_with("Multiplicity")
                     || line.starts_with("Constraint")
                     || is_error(&line)
             });
-            let agrees =
-                failed == findings.invariants.len() && broken != findings.structure.is_empty();
+            let agrees = failed == violated.collect() && broken != findings.structure.is_empty();
             differs(
                 &format!(
-                    "{failed} failed invariants and a{} structure",
+                    "failed invariants {failed:?} and a{} structure",
                     if broken { " broken" } else { " sound" }
                 ),
                 &findings.verdict(),
@@ -54,11 +59,15 @@ pub(super) fn compare(
         (Ok(_), None, Some(_)) if has_warned => None,
         (Ok(Response::Answer(seen)), None, Some(expected)) => differs(expected, seen),
         (Ok(Response::Done), _, Some(expected)) => differs(expected, "success"),
-        (Ok(Response::Refused(refusal)), None, None)
-            if lines().any(|line| line.ends_with("is false")) =>
-        {
-            unless_a_condition(refusal)
+        (Ok(Response::Done), None, None) if is_refused && !has_warned => {
+            differs("a false condition", "success")
         }
+        (Ok(Response::Refused(_)), None, None)
+            if lines().any(|line| line.contains("only applicable")) =>
+        {
+            None
+        }
+        (Ok(Response::Refused(refusal)), None, None) if is_refused => unless_a_condition(refusal),
         (Ok(Response::Refused(problem)) | Err(problem), Some(expected), _) => {
             differs(expected, &problem.message)
         }

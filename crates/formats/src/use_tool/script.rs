@@ -96,6 +96,29 @@ impl<'a> Script<'a> {
         self.has_ended &= !self.open.is_empty();
     }
 
+    /// Says what the scripts, now that all have run, left undone or lacked.
+    pub fn finish(&mut self) {
+        let (schema, transcript) = (self.session.model().schema(), &mut self.transcript);
+        transcript.problems.extend(self.session.open_operations().map(|(operation, _)| {
+            Diagnostic::warning(format!(
+                "`{}` was entered and never left",
+                schema.operation_name(operation)
+            ))
+            .hint("`!opexit` checks its postconditions")
+        }));
+        let lacks_class = |finding: &&Diagnostic| finding.message.starts_with("there is no class");
+        if let Some(first) = transcript
+            .findings
+            .sorted()
+            .into_iter()
+            .find(lacks_class)
+            .filter(|_| schema.units.is_empty())
+        {
+            transcript.problems.push(first.clone().hint("no model was given: name its file too"));
+            transcript.findings = Diagnostics::default();
+        }
+    }
+
     /// An error is bad input: a command that cannot be read or run.
     fn command(&mut self, source: &Source, line: Snippet) -> Result<Response, Diagnostic> {
         let dialect = self.session.model().schema().dialect;

@@ -95,6 +95,12 @@ impl Script<'_> {
                     "remove it, or make it a comment with `--`",
                 );
             }
+            ("end" | "else" | "for" | "if" | "while", _) => {
+                return error(
+                    format!("`{}` is no command", command.text),
+                    "a statement of several lines starts with a line `\\` and ends with a line `.`",
+                );
+            }
             (word, _) => {
                 let hint = format!(
                     "a statement starts with `!` and a query with `?`; or did you mean `{}`?",

@@ -3,6 +3,7 @@
 mod associations;
 mod contracts;
 mod expressions;
+mod inheritance;
 mod limits;
 mod models;
 mod overlays;

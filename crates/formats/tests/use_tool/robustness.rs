@@ -10,7 +10,7 @@ use crate::{Files, LENDING, LIBRARY, model, read, run};
 
 const TESTS: &str = include_str!("../../../../examples/library/library.tests");
 const QUERIES: &str = "?Book.allInstances()->sortedBy(title)->collect(b | Tuple{t = b.title.at(1), n = b.loan.days / 2})
-?Sequence{1..4}->iterate(i; s : Set(Integer) = Set{} | s->including(i mod 3))->asSequence()->subSequence(1, 2)
+?Sequence{1..4}->iterate(i; s : Set(Integer) = Set{} | s->including(i.mod(3)))->asSequence()->subSequence(1, 2)
 ?let m = ada in if m.oclIsKindOf(Member) then m.loan->any(days > 1).borrowed else null endif
 !for b in fiction.books do if b.borrower.isDefined() then ada.giveBack(b) else destroy b end end
 !openter ada borrow(emma, 3)

@@ -112,3 +112,46 @@ fn shared_work_is_redone_after_each_change() {
     plays(LIBRARY, "!t := 0; for i in Sequence{1..3} do new Shelf; t := t + Sequence{1, 2}->collect(x | Shelf.allInstances()->size())->sum() end
         ?t => 12");
 }
+
+#[test]
+fn shared_work_gives_what_the_same_objects_in_a_variable_give() {
+    let model = crate::model("model M class A attributes n : Integer end");
+    let script = "!for i in Set{1..3} do a := new A; a.n := i end\n!v := A.allInstances()";
+    let session = &mut crate::built(&model, script);
+    for query in [
+        "Set{0, 1..ALL->size()}",
+        "v->collect(a | let all = ALL in all->select(n < a.n)->size() + all->size())",
+        "v->collect(a | let k = ALL->size() in let j = k + a.n in j * k)",
+        "v->iterate(a; s : Bag(A) = Bag{} | let all = ALL->asBag() in s->union(all->including(a)))",
+    ] {
+        let [shared, plain] =
+            ["A.allInstances()", "v"].map(|all| crate::ask(session, &query.replace("ALL", all)));
+        assert!(shared == plain && !plain.starts_with("error"), "{query}: {shared}, {plain}");
+    }
+}
+
+#[test]
+fn long_collections_come_back_on_undo_and_at_pre() {
+    crate::plays(
+        "model M class A attributes log : Sequence(Integer) operations
+        add() begin self.log := self.log->insertAt(9, 0); self.log := self.log->append(7) end
+        post: log@pre = Sequence{1..50} and log->size() = 52 end",
+        "!new A('a'); a.log := Sequence{1..50}
+        !a.add()
+        undo
+        ?a.log = Sequence{1..50} => true",
+    );
+}
+
+#[test]
+fn types_hold_on_every_pass_of_a_loop_and_invariants_on_every_stored_value() {
+    crate::plays(
+        "model M dataType Money operations Money(a : Real) constraints inv positive: a > 0 end
+        class A attributes n : Integer m : Set(Money) end",
+        "!new A('a')
+        !x := 1; for i in Set{1, 2} do a.n := x; x := 'text' end => refused: expected `Integer`
+        ?'a1b22'.split('[0-9]') => Sequence{'a','b'}
+        !a.m := Set{Money(1), Money(-1)}
+        check => refused: for a.m",
+    );
+}

@@ -62,8 +62,10 @@ impl Draw {
                 return Ok(class_diagram(model.schema()));
             }
             (Some(model), Some(_)) => {
-                return Ok(object_diagram(&mut build_state(Some(model), &self.state)?.session)
-                    .map_err(Failure::into_diagnostic)?);
+                return Ok(object_diagram(
+                    &mut build_state(Some(model), &self.state, false)?.session,
+                )
+                .map_err(Failure::into_diagnostic)?);
             }
             (None, Some(script)) => return Err(not_for_machines(script).into()),
             _ => {}

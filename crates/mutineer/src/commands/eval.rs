@@ -54,7 +54,7 @@ impl Eval {
             (None, None, Some(Language::Ocl)) => Model::empty(Dialect::Standard),
             (None, None, _) => Model::empty(Dialect::Use),
         };
-        let mut session = build_state(Some(&model), &self.state)?.session;
+        let mut session = build_state(Some(&model), &self.state, self.strict)?.session;
         let source = Source::new("<expression>", self.expression);
         let expression =
             Parser::whole(&source, session.model().schema().dialect)?.all(Parser::expression)?;

@@ -84,6 +84,9 @@ impl CheckedState {
         let on_the_way = match self.transcript.findings.errors() + self.transcript.problems.errors()
         {
             0 => String::new(),
+            errors if self.transcript.findings.is_full() => {
+                format!(", after at least {errors} errors in the script")
+            }
             errors => format!(", after {} in the script", counted(errors, "error")),
         };
         format!(
