@@ -30,11 +30,10 @@ fn timed(work: impl Fn() -> Fallible<Summary>) -> Fallible<(f64, Summary)> {
 fn main() -> Fallible<()> {
     let paths: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let [model, tests] = &paths[..] else { return Err("give a model and its tests".into()) };
-    let FileKind::Model(ModelFormat::Machine(format)) = FileKind::of(Path::new(model))? else {
+    let FileKind::Model(ModelFormat::Diagram(format, _)) = FileKind::of(Path::new(model))? else {
         return Err("the model comes first".into());
     };
-    let read =
-        |path: &str| -> Fallible<Source> { Ok(Source::decode(path, &std::fs::read(path)?)?) };
+    let read = |path: &str| -> Fallible<Source> { Ok(Source::decode(path, std::fs::read(path)?)?) };
     let mut diagnostics = Diagnostics::default();
     let Some(file) = format.read(&read(model)?, &mut diagnostics) else {
         return Err(diagnostics.into());

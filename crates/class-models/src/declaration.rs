@@ -3,7 +3,7 @@
 use mutineer_syntax::{Source, Span};
 
 use crate::ocl::ast::{Expr, Name, Statement, TypeName, Variable};
-use crate::{Multiplicity, Ownership};
+use crate::{Behaviour, Dependency, Multiplicity, Origin, Ownership, Value};
 
 /// The declarations of one file.
 pub struct Unit {
@@ -15,6 +15,8 @@ pub struct Unit {
     pub associations: Vec<Association>,
     pub invariants: Vec<Invariant>,
     pub contracts: Vec<Contract>,
+    /// It names elements by their ids, which in a model of one unit are their positions.
+    pub behaviour: Behaviour,
 }
 
 impl Unit {
@@ -28,6 +30,7 @@ impl Unit {
             associations: Vec::new(),
             invariants: Vec::new(),
             contracts: Vec::new(),
+            behaviour: Behaviour::default(),
         }
     }
 }
@@ -42,6 +45,7 @@ pub struct Import {
 pub struct Enumeration {
     pub name: Name,
     pub literals: Vec<Name>,
+    pub origin: Origin,
 }
 
 /// What every named element has.
@@ -51,6 +55,18 @@ pub struct Header {
     /// The whole declaration.
     pub span: Span,
     pub is_private: bool,
+    pub origin: Origin,
+}
+
+impl Header {
+    pub fn named(name: Name) -> Header {
+        Header { span: name.span, name, ..Header::default() }
+    }
+
+    /// Its name as its file has it.
+    pub fn written_name(&self) -> &str {
+        self.origin.name.as_ref().unwrap_or(&self.name.text)
+    }
 }
 
 #[derive(Default)]
@@ -69,8 +85,26 @@ pub struct Attribute {
     pub ty: TypeName,
     pub initial: Option<Expr>,
     pub derivation: Option<Expr>,
+    /// What a new object has, unless there is an initial expression.
+    pub default: Value,
+    /// How many values it must hold; `None` for any number.
+    pub multiplicity: Option<Multiplicity>,
 }
 
+impl Attribute {
+    pub fn new(header: Header, ty: TypeName) -> Self {
+        Attribute {
+            header,
+            ty,
+            initial: None,
+            derivation: None,
+            default: Value::Null,
+            multiplicity: None,
+        }
+    }
+}
+
+#[derive(Default)]
 pub struct Operation {
     pub header: Header,
     pub parameters: Vec<Variable>,
@@ -86,9 +120,20 @@ pub enum Syntax {
     Statement(Box<Statement>),
 }
 
+impl Syntax {
+    pub fn span(&self) -> Span {
+        match self {
+            Syntax::Expression(expression) => expression.span,
+            Syntax::Statement(statement) => statement.span,
+        }
+    }
+}
+
+#[derive(Default)]
 pub struct Association {
     pub header: Header,
     pub ownership: Ownership,
+    pub dependency: Dependency,
     /// Whether the class of the same name is this association.
     pub is_class: bool,
     /// None, for an association class that keeps its parent's.
@@ -102,6 +147,11 @@ pub struct End {
     pub role: Option<Name>,
     pub multiplicity: Multiplicity,
     pub is_ordered: bool,
+    /// Whether one object may be there several times.
+    pub repeats: bool,
+    /// Whether there is no way to it from the other ends.
+    pub is_hidden: bool,
+    pub origin: Origin,
     pub is_union: bool,
     pub qualifiers: Vec<Variable>,
     pub subsets: Vec<Name>,

@@ -9,9 +9,11 @@ mod check;
 mod compile;
 pub mod declaration;
 mod eval;
+mod events;
 mod library;
 mod model;
 pub mod ocl;
+mod origin;
 mod picture;
 mod session;
 mod store;
@@ -20,11 +22,16 @@ mod value;
 
 pub use check::{Findings, Violation};
 pub use eval::{Failure, Limits, Observer};
+pub use events::{
+    Behaviour, Effect, Event, LifeCycle, LifeState, LifeTransition, Method, PathConstraint,
+    lint_dependencies,
+};
 pub use model::*;
+pub use origin::{Facts, Origin, Package};
 pub use picture::{class_diagram, object_diagram};
 pub use session::{Answer, Contract, Session};
 pub use store::{Link, LinkId, Mark, ObjectId, State};
-pub use suite::ActionTest;
+pub use suite::ClassTest;
 pub use value::{Collection, Kind, Shown, Value};
 
 /// Which language the expressions are in.

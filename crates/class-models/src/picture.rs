@@ -4,19 +4,27 @@ use mutineer_diagram::{Arrow, Graph, Line, Node, Outline};
 use rustc_hash::FxHashMap;
 
 use crate::declaration::Header;
-use crate::{Association, Class, End, Failure, Ownership, Schema, Session};
+use crate::ocl::ast::Name;
+use crate::{Association, Class, Dependency, End, Failure, Ownership, Schema, Session, Type};
 
 pub fn class_diagram(schema: &Schema) -> Graph {
     let mut graph = Graph { title: schema.name().to_string(), ..Graph::default() };
     for (index, class) in schema.classes.iter().enumerate() {
-        graph.nodes.push(class_box(schema, class));
+        graph.nodes.push(Node { place: class.origin.place, ..class_box(schema, class) });
         let parents = class.parents.iter().map(|parent| Arrow {
             from: parent.index(),
             to: index,
             line: Line::Generalisation,
             ..Arrow::default()
         });
-        graph.arrows.extend(parents);
+        let uses = class.origin.uses.iter().map(|(used, label)| Arrow {
+            from: index,
+            to: used.index(),
+            label: label.to_string(),
+            line: Line::Usage,
+            ..Arrow::default()
+        });
+        graph.arrows.extend(parents.chain(uses));
     }
     for enumeration in &schema.enumerations {
         let literals =
@@ -102,22 +110,24 @@ fn visibility(header: &Header) -> &'static str {
     if header.is_private { "- " } else { "" }
 }
 
+/// A diagram may leave a type out.
+fn typed(schema: &Schema, name: &Name, ty: &Type) -> String {
+    let ty = schema.type_text(ty);
+    if ty.is_empty() { name.text.to_string() } else { format!("{} : {ty}", name.text) }
+}
+
 fn class_box(schema: &Schema, class: &Class) -> Node {
     let attributes = class.attributes.iter().map(|&id| &schema[id]).map(|attribute| {
         let derived = if attribute.derivation.is_some() { "/" } else { "" };
         format!(
-            "{}{derived}{} : {}",
+            "{}{derived}{}",
             visibility(attribute),
-            attribute.name.text,
-            schema.type_text(&attribute.ty)
+            typed(schema, &attribute.name, &attribute.ty)
         )
     });
     let operations = class.operations.iter().map(|&id| &schema[id]).map(|operation| {
-        let parameters: Vec<_> = operation
-            .parameters
-            .iter()
-            .map(|(name, ty)| format!("{} : {}", name.text, schema.type_text(ty)))
-            .collect();
+        let parameters: Vec<_> =
+            operation.parameters.iter().map(|(name, ty)| typed(schema, name, ty)).collect();
         let result = operation
             .result
             .iter()
@@ -126,7 +136,7 @@ fn class_box(schema: &Schema, class: &Class) -> Node {
         format!(
             "{}{}({}){}",
             visibility(operation),
-            operation.name.text,
+            operation.written_name(),
             parameters.join(", "),
             result.collect::<String>()
         )
@@ -150,7 +160,13 @@ fn end_label(schema: &Schema, end: &End) -> String {
         .iter()
         .map(|(name, ty)| format!(" [{} : {}]", name.text, schema.type_text(ty)));
     let ordered = if end.is_ordered { " {ordered}" } else { "" };
-    format!("{derived}{} {}{ordered}{}", end.role.text, end.multiplicity, keys.collect::<String>())
+    let role = end.origin.name.as_ref().unwrap_or(&end.role.text);
+    if end.is_hidden {
+        return String::new();
+    }
+    format!("{derived}{role} {}{ordered}{}", end.multiplicity, keys.collect::<String>())
+        .trim()
+        .to_string()
 }
 
 /// Two ends get one line. More, or a class of the association's own, meet in a small diamond.
@@ -165,7 +181,12 @@ fn connect(
         Ownership::Aggregation => Line::Aggregation,
         Ownership::Composition => Line::Composition,
     };
-    let label = association.name.text.to_string();
+    // A name that a reader made up tells nothing.
+    let label = association.origin.name.as_ref().unwrap_or(&association.name.text);
+    let label = match association.dependency {
+        Dependency::Given => label.to_string(),
+        mark => format!("{label} {{{}}}", mark.name()).trim().to_string(),
+    };
     if let ([(from, first), (to, second)], None) = (&ends[..], class) {
         let ends = [first.clone(), second.clone()];
         return graph.arrows.push(Arrow {

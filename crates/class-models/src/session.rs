@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::actions::{Executor, Phase};
 use crate::compile::Compiler;
 use crate::eval::{Evaluator, Outcome, Workspace};
+use crate::events::EventStep;
 use crate::ocl::ast::{Command, Expr, Name, Statement};
 use crate::store::{Past, Scope};
 use crate::{
@@ -45,6 +46,10 @@ pub struct Session<O = ()> {
 impl Session {
     pub fn new(model: Model) -> Self {
         Session::observed(model, ())
+    }
+
+    pub fn with_state(model: Model, state: State) -> Self {
+        Session { state, ..Session::new(model) }
     }
 }
 
@@ -368,7 +373,25 @@ impl<O: Observer> Session<O> {
         let enabled: Vec<_> =
             self.model.schema().invariant_ids().filter(|id| !self.disabled.contains(id)).collect();
         let invariants = self.check_invariants(&enabled)?.invariants;
-        Ok(Findings { structure: self.evaluator().check_structure()?, invariants })
+        let mut structure = self.check_associations()?;
+        structure.extend(self.evaluator().check_objects()?);
+        Ok(Findings { structure, invariants })
+    }
+
+    pub(crate) fn check_associations(&mut self) -> Result<Vec<crate::Violation>, Failure> {
+        self.evaluator().check_structure()
+    }
+
+    /// Fires an event, whole or not at all.
+    pub(crate) fn fire(&mut self, source: &Source, step: &EventStep) -> Result<(), Failure> {
+        let mark = self.state.mark();
+        self.work.renew();
+        let done = self.executor(source).fire(step);
+        match done {
+            Ok(()) => self.commands.push(mark),
+            Err(_) => self.state.roll_back(mark),
+        }
+        done.map_err(|failure| placed(failure, source, step.span))
     }
 
     pub fn check_invariants(&mut self, invariants: &[InvariantId]) -> Result<Findings, Failure> {
@@ -386,7 +409,7 @@ impl<O: Observer> Session<O> {
 fn placed(mut failure: Failure, source: &Source, span: Span) -> Failure {
     let diagnostic = failure.diagnostic();
     if let Some(elsewhere) =
-        diagnostic.location.take_if(|location| location.file() != source.name())
+        diagnostic.location.take_if(|location| location.source.name() != source.name())
     {
         diagnostic.notes.insert(0, format!("at {elsewhere}"));
     }

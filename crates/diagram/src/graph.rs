@@ -43,13 +43,15 @@ pub enum Outline {
     Point,
 }
 
-/// How an arrow is drawn. Only a transition has a head; any other symbol is at the `from` end.
+/// How an arrow is drawn. A head is at the `to` end, and any other symbol is at the `from` end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Line {
     #[default]
     Transition,
     Plain,
     Dashed,
+    /// Dashed, with a head.
+    Usage,
     Generalisation,
     Aggregation,
     Composition,

@@ -81,6 +81,7 @@ impl Picture<'_> {
             Line::Transition => format!(r#" marker-end="url(#tip-{})""#, mark.class()),
             Line::Plain => String::new(),
             Line::Dashed => r#" stroke-dasharray="5 4""#.into(),
+            Line::Usage => r#" stroke-dasharray="5 4" marker-end="url(#tip-plain)""#.into(),
             Line::Generalisation => r#" marker-start="url(#triangle)""#.into(),
             Line::Aggregation => r#" marker-start="url(#shared)""#.into(),
             Line::Composition => r#" marker-start="url(#owned)""#.into(),

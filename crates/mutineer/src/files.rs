@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use mutineer_subjects::FileKind;
 use mutineer_syntax::{Diagnostic, MAX_FILE_BYTES, Resolver, Source};
 
 pub fn read_source(path: &Path) -> Result<Source, Diagnostic> {
@@ -14,16 +15,26 @@ pub fn read_source(path: &Path) -> Result<Source, Diagnostic> {
         if file.metadata()?.len() > limit {
             return Ok(None);
         }
+        bytes.reserve(file.metadata()?.len() as usize);
         file.take(limit + 1).read_to_end(&mut bytes)?;
         Ok(Some(bytes).filter(|bytes| bytes.len() <= MAX_FILE_BYTES))
     };
     match read() {
-        Ok(Some(bytes)) => Source::decode(&name, &bytes),
+        Ok(Some(bytes)) => mutineer_subjects::decode(&name, bytes),
         Ok(None) => Err(Diagnostic::error(format!("{name} is too large"))
             .hint(format!("the limit for a file is {} MiB", MAX_FILE_BYTES >> 20))),
         Err(error) => Err(Diagnostic::error(format!("cannot read {name}: {error}"))
             .hint("check the path; it is taken from the current folder")),
     }
+}
+
+pub fn kind_of(path: &Path) -> Result<FileKind, Diagnostic> {
+    FileKind::of_file(path, || {
+        let mut head = Vec::new();
+        // A file that cannot be read is reported when it is opened in earnest.
+        _ = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
+        head
+    })
 }
 
 /// Finds a file beside the one that names it or, failing that, in the current folder.
@@ -42,6 +53,23 @@ impl Resolver for Disk {
         let hint = format!("the path is taken from the folder of {}", from.name());
         read_source(found.strip_prefix(here).unwrap_or(&found))
             .map_err(|error| if found.exists() { error } else { error.hint(hint) })
+    }
+
+    fn beside(&self, from: &Source, extension: &str) -> Vec<String> {
+        let entries =
+            std::path::absolute(from.name()).and_then(|path| fs::read_dir(path.with_file_name("")));
+        let names = entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok());
+        let mut names: Vec<_> = names
+            .filter(|name| {
+                Path::new(name).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+            })
+            .collect();
+        names.sort();
+        names
     }
 }
 

@@ -5,21 +5,60 @@ use std::path::{Path, PathBuf};
 use mutineer_class_models::Model;
 use mutineer_formats::{MachineFile, use_tool};
 use mutineer_state_machines::{Machine, Suite};
-use mutineer_subjects::{FileKind, ModelFormat, Subject, TestFormat};
+use mutineer_subjects::{FileKind, ModelFormat, Request, Subject, TestFormat, split_part};
 use mutineer_syntax::wording::listed;
 use mutineer_syntax::{Diagnostic, Diagnostics};
 
 use crate::exit::Stop;
-use crate::files::{Disk, read_source};
+use crate::files::{Disk, kind_of, read_source};
 use crate::output::print_diagnostics;
 
+/// `others` are all the files that were named with it.
 pub fn read_model(
     path: &Path,
     format: ModelFormat,
+    others: &[PathBuf],
     diagnostics: &mut Diagnostics,
 ) -> Option<Subject> {
-    let source = diagnostics.keep(read_source(path))?;
-    format.read(&source, &Disk, diagnostics)
+    let (file, part) = split_part(path);
+    let source = diagnostics.keep(read_source(&file))?;
+    let belongs = |other: &&PathBuf| match (kind_of(other), format) {
+        (Ok(FileKind::Model(ModelFormat::Ecore)), ModelFormat::Ecore) => *other != path,
+        (kind, _) => matches!(kind, Ok(FileKind::Constraints)),
+    };
+    let companions: Vec<_> = others
+        .iter()
+        .filter(belongs)
+        .map(|other| diagnostics.keep(read_source(other)))
+        .collect::<Option<_>>()?;
+    if let (Some(stray), false) =
+        (companions.first(), matches!(format, ModelFormat::Ecore | ModelFormat::Uml))
+    {
+        return diagnostics.keep(Err(needs_eclipse_model(Path::new(stray.name()))));
+    }
+    format.read(
+        Request { source: &source, part, companions: &companions, resolver: &Disk },
+        diagnostics,
+    )
+}
+
+pub fn needs_eclipse_model(path: &Path) -> Diagnostic {
+    Diagnostic::error(format!("{} needs an Ecore or UML model", path.display()))
+        .hint("name its .ecore or .uml file too; other models take .invs files")
+}
+
+/// Many warnings would bury the result, so only `check` shows them all.
+fn condensed(diagnostics: Diagnostics, path: &Path) -> Diagnostics {
+    match diagnostics.sorted().len() {
+        count @ 3.. if !diagnostics.has_errors() => {
+            let message = format!(
+                "{} has {count} warnings, and parts of it may not be enforced",
+                path.display()
+            );
+            Diagnostic::warning(message).hint("`mutineer check` lists them").into()
+        }
+        _ => diagnostics,
+    }
 }
 
 pub fn with_invariants(model: &Model, path: &Path, diagnostics: &mut Diagnostics) -> Option<Model> {
@@ -50,13 +89,22 @@ impl Files {
     /// The files may come in any order.
     pub fn read(paths: &[PathBuf]) -> Result<Files, Stop> {
         let (mut models, mut invariants, mut tests) = (Vec::new(), Vec::new(), Vec::new());
+        let mut constraints = None;
         for path in paths {
-            match FileKind::of(path)? {
+            match kind_of(path)? {
                 FileKind::Model(format) => models.push((path, format)),
                 FileKind::Invariants => invariants.push(path),
+                FileKind::Constraints => constraints = Some(path),
                 FileKind::Tests(format) if tests.contains(&(path.clone(), format)) => {}
                 FileKind::Tests(format) => tests.push((path.clone(), format)),
             }
+        }
+        if let Some(path) = constraints.filter(|_| models.is_empty()) {
+            return Err(needs_eclipse_model(path).into());
+        }
+        // Several metamodels make one model.
+        if models.iter().all(|(_, format)| matches!(format, ModelFormat::Ecore)) {
+            models.truncate(1);
         }
         if models.len() > 1 {
             let names = listed(models.iter().map(|(path, _)| path.display()), 4);
@@ -67,8 +115,11 @@ impl Files {
         }
         let mut diagnostics = Diagnostics::default();
         let mut model = models.pop().and_then(|(path, format)| {
-            Some((path.clone(), read_model(path, format, &mut diagnostics)?))
+            Some((path.clone(), read_model(path, format, paths, &mut diagnostics)?))
         });
+        if let Some((path, Subject::Classes(_))) = &model {
+            diagnostics = condensed(diagnostics, path);
+        }
         for path in invariants {
             match &mut model {
                 Some((_, Subject::Classes(model))) => {
@@ -108,13 +159,13 @@ impl Inputs {
                 );
                 return Err(Stop::usage(
                     message,
-                    "class models work with `check`, `eval`, `test` and `draw`",
+                    "class models work with `check`, `eval`, `test`, `draw` and `convert`; name a life cycle as `model.mxp#Type`",
                 ));
             }
             None => {
                 return Err(Stop::usage(
                     "no model was given",
-                    "name its file too: .mmd, .puml, .dot or .use",
+                    "name its file too: .mmd, .puml, .dot, .use, .ecore, .uml or .mxp",
                 ));
             }
         };

@@ -37,6 +37,7 @@ enum Command {
     Mutants(commands::mutants::Mutants),
     Diff(commands::diff::Diff),
     Draw(commands::draw::Draw),
+    Convert(commands::convert::Convert),
     Explain(commands::explain::Explain),
     Completions(commands::completions::Completions),
 }
@@ -57,6 +58,7 @@ fn execute(Cli { command, common }: Cli) -> Result<Outcome, Stop> {
         Command::Mutants(command) => command.execute(&common),
         Command::Diff(command) => command.execute(&common),
         Command::Draw(command) => command.execute(&common),
+        Command::Convert(command) => command.execute(&common),
         Command::Explain(command) => command.execute(&common),
         Command::Completions(command) => command.execute(),
     }

@@ -29,6 +29,8 @@ pub struct State {
     pub is_final: bool,
     /// Where the state is first mentioned.
     pub span: Span,
+    /// Its centre in the file's stored layout.
+    pub place: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

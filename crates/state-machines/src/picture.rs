@@ -17,6 +17,7 @@ impl Illustrated for Mutation<'_> {
                 name: state.name.clone(),
                 detail: output.map(|output| format!("/ {output}")).or(alias),
                 double_border: state.is_final,
+                place: state.place,
                 key: Some(self.transitions.len() + index),
                 ..Node::default()
             }

@@ -1,8 +1,9 @@
 //! Runs a class model's tests, in whichever format they are.
 
 use mutineer_analysis::TestLabel;
-use mutineer_class_models::{ActionTest, Failure, Model};
+use mutineer_class_models::{ClassTest, Failure, Model, Session, Violation};
 use mutineer_formats::use_tool::{Script, TestSuite, read_model};
+use mutineer_formats::{ecore, xmi};
 use mutineer_syntax::{Diagnostic, Diagnostics, Location, Resolver, Source, Span};
 
 use crate::TestFormat;
@@ -35,7 +36,7 @@ pub fn run_class_tests(
             let model = diagnostics.keep(model.ok_or_else(|| {
                 Diagnostic::error("no model was given").hint("name its file too")
             }))?;
-            let tests = ActionTest::read(model.schema(), source, diagnostics).into_iter();
+            let tests = ClassTest::read(model.schema(), source, diagnostics).into_iter();
             Some(
                 tests
                     .filter_map(|test| {
@@ -72,6 +73,23 @@ pub fn run_class_tests(
                     .collect(),
             )
         }
+        TestFormat::Objects => {
+            let model = model.cloned().or_else(|| metamodel(source, resolver, diagnostics))?;
+            let (state, documents) =
+                xmi::read(model.schema(), source.clone(), resolver, diagnostics)?;
+            let mut session = Session::with_state(model, state);
+            let failures = match session.check() {
+                Ok(findings) => findings
+                    .all()
+                    .map(|violation| locate_objects(violation, &session, &documents))
+                    .collect(),
+                Err(failure) => vec![failure.into_diagnostic()],
+            };
+            Some(vec![TestResult {
+                label: TestLabel { name: None, location: Some(source.at(Span::default())) },
+                failures,
+            }])
+        }
         TestFormat::Script | TestFormat::Recording => {
             let mut script = Script::new(model, resolver);
             script.session.is_outside = true;
@@ -92,4 +110,28 @@ pub fn run_class_tests(
             }])
         }
     }
+}
+
+/// The model that a file of objects names.
+pub fn metamodel(
+    objects: &Source,
+    resolver: &dyn Resolver,
+    diagnostics: &mut Diagnostics,
+) -> Option<Model> {
+    let sources = diagnostics.keep(xmi::metamodels(objects, resolver))?;
+    let (first, others) = sources.split_first()?;
+    ecore::read(first, others, resolver, diagnostics)
+}
+
+/// The violation, with a note on where in their file its objects are.
+pub fn locate_objects(
+    violation: &Violation,
+    session: &Session,
+    documents: &xmi::Documents,
+) -> Diagnostic {
+    let (schema, state) = (session.model().schema(), session.state());
+    let places = violation.objects.iter().filter_map(|&object| {
+        Some(format!("{} is {}", state.name_of(object), documents.place(schema, state, object)?))
+    });
+    violation.diagnostic.clone().notes(places)
 }

@@ -1,41 +1,28 @@
-//! Tells from a file's name what it holds, and reads it as a subject.
+//! Tells what a file holds, and reads it as a subject.
 
 mod class_tests;
-
-use std::path::Path;
+mod kinds;
 
 use mutineer_analysis::Operator;
-use mutineer_class_models::Model;
-use mutineer_formats::{MACHINE_FORMATS, MachineFile, MachineFormat, use_tool};
-use mutineer_syntax::wording::listed;
+use mutineer_class_models::{Model, lint_dependencies};
+use mutineer_formats::class_diagrams::{self, Language, is_class_diagram};
+use mutineer_formats::{MachineFile, MachineFormat, ecore, merode, uml, use_tool};
 use mutineer_syntax::{Diagnostic, Diagnostics, Resolver, Source};
 
-pub use self::class_tests::{TestResult, run_class_tests};
+pub use self::class_tests::{TestResult, locate_objects, metamodel, run_class_tests};
+pub use self::kinds::{FileKind, TestFormat, split_part};
 
 /// The operators of every kind of subject.
 pub const OPERATORS: &[&Operator] = &mutineer_state_machines::OPERATORS;
 
 #[derive(Clone, Copy)]
-pub enum FileKind {
-    Model(ModelFormat),
-    Tests(TestFormat),
-    /// Further invariants for a class model.
-    Invariants,
-}
-
-#[derive(Clone, Copy)]
 pub enum ModelFormat {
-    Machine(&'static MachineFormat),
+    /// With its language, if that has class diagrams too.
+    Diagram(&'static MachineFormat, Option<Language>),
     Use,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TestFormat {
-    Notation,
-    Suite,
-    Script,
-    /// A script with the answers that USE gave.
-    Recording,
+    Ecore,
+    Uml,
+    Merode,
 }
 
 pub enum Subject {
@@ -43,50 +30,60 @@ pub enum Subject {
     Classes(Model),
 }
 
-impl FileKind {
-    /// By the extension, in any letter case.
-    pub fn of(path: &Path) -> Result<FileKind, Diagnostic> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let machine =
-            MACHINE_FORMATS.into_iter().find(|format| format.extensions.contains(&&*extension));
-        Ok(match (&*extension, machine) {
-            (_, Some(format)) => FileKind::Model(ModelFormat::Machine(format)),
-            ("use", _) => FileKind::Model(ModelFormat::Use),
-            ("invs", _) => FileKind::Invariants,
-            ("tests", _) => FileKind::Tests(TestFormat::Notation),
-            ("testsuite", _) => FileKind::Tests(TestFormat::Suite),
-            ("soil" | "cmd", _) => FileKind::Tests(TestFormat::Script),
-            ("in", _) => FileKind::Tests(TestFormat::Recording),
-            _ => {
-                let machines = MACHINE_FORMATS
-                    .map(|format| format!(".{} ({})", format.extensions[0], format.name));
-                let models =
-                    listed(machines.into_iter().chain([".use (USE)".to_string()]), usize::MAX);
-                return Err(Diagnostic::error(format!(
-                    "cannot tell from its extension what {} holds",
-                    path.display()
-                ))
-                .hint(format!(
-                    "tests end in .tests, .testsuite, .soil, .cmd or .in, and models in {models}"
-                )));
-            }
-        })
-    }
+/// A model's file, and what was named with it.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub source: &'a Source,
+    /// What follows the `#` in `model.mxp#Type`.
+    pub part: Option<&'a str>,
+    /// Further metamodels, and `.ocl` files.
+    pub companions: &'a [Source],
+    pub resolver: &'a dyn Resolver,
+}
+
+/// The text of a file, which may be zipped if it is MERLIN's.
+pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
+    Source::decode(
+        name,
+        if name.to_lowercase().ends_with(".mxp") { merode::unzipped(name, bytes)? } else { bytes },
+    )
 }
 
 impl ModelFormat {
     /// `None` if the file has errors. They, and any warnings, go to `diagnostics`.
     pub fn read(
         self,
-        source: &Source,
-        resolver: &dyn Resolver,
+        Request { source, part, companions, resolver }: Request,
         diagnostics: &mut Diagnostics,
     ) -> Option<Subject> {
-        match self {
-            ModelFormat::Machine(format) => format.read(source, diagnostics).map(Subject::Machine),
-            ModelFormat::Use => {
-                use_tool::read_model(source, resolver, diagnostics).map(Subject::Classes)
+        let model = match (self, part) {
+            (ModelFormat::Diagram(_, Some(language)), _) if is_class_diagram(language, source) => {
+                class_diagrams::read(language, source, diagnostics)
             }
-        }
+            (ModelFormat::Diagram(format, _), _) => {
+                return format.read(source, diagnostics).map(Subject::Machine);
+            }
+            (ModelFormat::Use, _) => use_tool::read_model(source, resolver, diagnostics),
+            (ModelFormat::Ecore, _) => ecore::read(source, companions, resolver, diagnostics),
+            (ModelFormat::Uml, _) => uml::read(source, companions, resolver, diagnostics),
+            (ModelFormat::Merode, None) => merode::read(source, diagnostics),
+            (ModelFormat::Merode, Some(part)) => {
+                // Its warnings are about the rest of the model.
+                let mut found = Diagnostics::default();
+                let model = merode::read(source, &mut found);
+                diagnostics.extend(found.into_iter().filter(|_| model.is_none()));
+                return merode::life_cycle(&model?, part, diagnostics).map(Subject::Machine);
+            }
+        };
+        model.map(Subject::Classes)
+    }
+
+    /// The likely mistakes in a class model of this format.
+    pub fn lint(self, model: &Model) -> Vec<Diagnostic> {
+        let source = model
+            .schema()
+            .source()
+            .filter(|_| matches!(self, ModelFormat::Diagram(..) | ModelFormat::Merode));
+        source.map(|source| lint_dependencies(model.schema(), source)).unwrap_or_default()
     }
 }

@@ -85,7 +85,7 @@ impl Diagnostic {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&self.message));
         if let Some(location) = &self.location {
-            let line = location.source.line(location.line());
+            let line = location.snippet();
             let within = |offset: u32| ((offset - line.span().start) as usize).min(line.text.len());
             let marked = within(location.span.start)..within(location.span.end);
             group = group.element(

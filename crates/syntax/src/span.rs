@@ -14,6 +14,10 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    pub fn shifted(self, offset: u32) -> Span {
+        Span { start: self.start + offset, end: self.end + offset }
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }

@@ -19,7 +19,9 @@ pub(crate) enum Phase {
 impl<O: Observer> Executor<'_, O> {
     pub(super) fn call(&mut self, operation: OperationId, operands: &[Node]) -> Outcome {
         let call = self.begin(operation, operands)?;
-        let Some(body) = self.model.schema()[call.operation].body else {
+        let Some(body) =
+            self.model.schema()[call.operation].body.filter(|&body| self.model.is_enforced(body))
+        else {
             let message = format!(
                 "`{}` has no body to run",
                 self.model.schema().operation_name(call.operation)
@@ -100,6 +102,9 @@ impl<O: Observer> Executor<'_, O> {
         values: &[Value],
         phase: Phase,
     ) -> Outcome<Result<(), Vec<String>>> {
+        if !self.model.is_enforced(body) {
+            return Ok(Ok(()));
+        }
         let past = match phase {
             Phase::After(mark) if self.model.code(body).reads_past => {
                 Some((mark, Past::at(self.state, mark)))

@@ -7,6 +7,7 @@ mod protocols;
 use mutineer_syntax::Source;
 
 pub(crate) use self::calls::Phase;
+pub(crate) use self::objects::Tie;
 use crate::compile::code::{Action, Effect, Produce};
 use crate::eval::{Evaluator, Outcome, Workspace};
 use crate::{Failure, Model, Node, ObjectId, Observer, Shown, State, Value, with_stack};

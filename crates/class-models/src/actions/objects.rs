@@ -9,10 +9,10 @@ use crate::value::Objects;
 use crate::{AssociationId, ClassId, Failure, LinkId, Node, ObjectId, Observer, Value};
 
 /// A link that may or may not exist.
-struct Tie {
-    association: AssociationId,
-    objects: Objects,
-    qualifiers: Box<[Vec<Value>]>,
+pub(crate) struct Tie {
+    pub association: AssociationId,
+    pub objects: Objects,
+    pub qualifiers: Box<[Vec<Value>]>,
 }
 
 impl<O: Observer> Executor<'_, O> {
@@ -54,7 +54,7 @@ impl<O: Observer> Executor<'_, O> {
         Ok(text.into())
     }
 
-    fn instantiate(
+    pub(crate) fn instantiate(
         &mut self,
         class: ClassId,
         name: Option<SmolStr>,
@@ -74,7 +74,12 @@ impl<O: Observer> Executor<'_, O> {
             self.state.insert(association, objects, qualifiers, Some(object));
         }
         for attribute in schema.all_attributes(class) {
-            if let Some(body) = schema[attribute].initial {
+            if !matches!(schema[attribute].default, Value::Null) {
+                self.state.set(object, schema[attribute].cell, schema[attribute].default.clone());
+            }
+            if let Some(body) =
+                schema[attribute].initial.filter(|&body| self.model.is_enforced(body))
+            {
                 let value = self.evaluator().run(body, [Value::Object(object)])?;
                 self.state.set(object, schema[attribute].cell, value);
             }
@@ -171,6 +176,7 @@ impl<O: Observer> Executor<'_, O> {
                 .zip(other.class)
                 .is_some_and(|(own, theirs)| schema.inherits(theirs, own));
             if (related.association == tie.association || same_family)
+                && !association.ends.iter().any(|end| end.repeats)
                 && self.find(related.association, tie).is_some()
             {
                 return Err(Failure::refusal(
@@ -205,7 +211,7 @@ impl<O: Observer> Executor<'_, O> {
         self.add(tie)
     }
 
-    fn add(&mut self, tie: Tie) -> Outcome<()> {
+    pub(crate) fn add(&mut self, tie: Tie) -> Outcome<()> {
         if let Some(class) = self.model.schema()[tie.association].class {
             return self.instantiate(class, None, Some(tie)).map(drop);
         }

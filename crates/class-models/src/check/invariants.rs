@@ -48,6 +48,9 @@ impl<O: Observer> Evaluator<'_, O> {
     ) -> Outcome<Option<Violation>> {
         let (schema, body) = (self.schema(), self.model.body(self.schema()[id].body));
         let invariant = &schema[id];
+        if !self.model.is_enforced(invariant.body) {
+            return Ok(None);
+        }
         if schema[invariant.class].shape.is_some() {
             return self.check_stored_values(id);
         }

@@ -1,5 +1,6 @@
 //! Checks a state against its model, and says who breaks what, and why.
 
+mod attributes;
 mod explain;
 mod invariants;
 mod structure;

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Offenders, Violation};
 use crate::eval::{Evaluator, Outcome, combinations};
 use crate::value::Objects;
-use crate::{AssociationId, Element, ObjectId, Observer, Role, Value};
+use crate::{AssociationId, Dependency, Element, ObjectId, Observer, Role, Value};
 
 impl<O: Observer> Evaluator<'_, O> {
     pub(crate) fn check_structure(&mut self) -> Outcome<Vec<Violation>> {
@@ -17,10 +17,13 @@ impl<O: Observer> Evaluator<'_, O> {
             schema.units.last().into_iter().flat_map(|unit| unit.types.values()).collect();
         // An imported file's association binds only if the model can name what it links.
         let is_in_force = |&id: &AssociationId| {
-            schema[id].unit == schema.root()
-                || schema[id].ends.iter().all(|end| named.contains(&Element::Class(end.class)))
+            let is_visible = schema[id].unit == schema.root()
+                || schema[id].ends.iter().all(|end| named.contains(&Element::Class(end.class)));
+            let is_computable =
+                schema[id].derivation().is_none_or(|(_, body)| self.model.is_enforced(body));
+            is_visible && is_computable && schema[id].dependency != Dependency::Unchecked
         };
-        for id in (0..schema.associations.len()).map(AssociationId::new).filter(is_in_force) {
+        for id in schema.association_ids().filter(is_in_force).collect::<Vec<_>>() {
             for (end, declared) in schema[id].ends.iter().enumerate() {
                 self.work.renew();
                 let offenders = match schema[id].ends.len() {
@@ -73,8 +76,10 @@ impl<O: Observer> Evaluator<'_, O> {
             Role { association, from: Some(from), to: Some(1 - from) },
             &[],
         )?;
-        found.sort_unstable();
-        found.dedup();
+        if !self.schema()[association].ends[1 - from].repeats {
+            found.sort_unstable();
+            found.dedup();
+        }
         Ok(found)
     }
 
@@ -82,12 +87,17 @@ impl<O: Observer> Evaluator<'_, O> {
         let (association, from, mut offenders) =
             (&self.schema()[id], 1 - end, Offenders::default());
         let allows = |count| association.ends[end].multiplicity.allows(count);
+        let is_stored_once = association.is_plain() && association.contributors.len() == 1;
         for object in self.instances(association.ends[from].class) {
             self.work.renew();
             let name = || self.state.name_of(object);
             let links = self.state.links_at(object, id, from);
             if association.ends[from].qualifiers.is_empty() || links.is_empty() {
-                let count = self.distinct(object, id, from)?.len();
+                let count = if is_stored_once {
+                    links.len()
+                } else {
+                    self.distinct(object, id, from)?.len()
+                };
                 if !allows(count) {
                     offenders.add(&[object], || {
                         self.miscount(format!("{} has", name()), count, id, end)

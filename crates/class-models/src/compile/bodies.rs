@@ -5,7 +5,10 @@ use mutineer_syntax::Diagnostic;
 use super::code::{Code, Compiled};
 use super::{Checked, Compiler};
 use crate::declaration::Syntax;
-use crate::{AssociationId, Body, ClassId, Element, Kind, OperationId, Owner, Schema, Type};
+use crate::ocl::ast::Name;
+use crate::{
+    AssociationId, Body, ClassId, Dialect, Element, Kind, OperationId, Owner, Schema, Type,
+};
 
 /// The code, and any warnings.
 pub(crate) fn compile_body(schema: &Schema, body: &Body) -> Checked<(Compiled, Vec<Diagnostic>)> {
@@ -36,7 +39,17 @@ pub(crate) fn compile_body(schema: &Schema, body: &Body) -> Checked<(Compiled, V
     let code = match &body.syntax {
         Syntax::Statement(statement) => Code::Action(compiler.statement(statement)?),
         Syntax::Expression(expression) => {
-            let typed = compiler.root(expression)?;
+            let mut typed = compiler.root(expression)?;
+            // Eclipse's tools convert a collection to the kind that is declared.
+            if let (Dialect::Standard, Some(found), Some(kind)) =
+                (schema.dialect, typed.ty.kind(), wanted.kind())
+                && ![found, Kind::Collection].contains(&kind)
+            {
+                let name =
+                    Name { text: format!("as{}", kind.name()).into(), span: expression.span };
+                typed = compiler.library_call(expression, &name, vec![typed])?;
+                typed.node.id = 0;
+            }
             // An end takes one object as well as any collection of them.
             let single = wanted
                 .element()

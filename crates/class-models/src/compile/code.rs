@@ -23,6 +23,16 @@ pub struct Node {
     pub at_pre: bool,
 }
 
+impl Node {
+    /// The node and all below it.
+    pub fn descendants(&self) -> impl Iterator<Item = &Node> {
+        let mut waiting = vec![self];
+        std::iter::from_fn(move || {
+            waiting.pop().inspect(|node| waiting.extend(node.operands.iter().rev()))
+        })
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Operator {
     Constant(Value),
@@ -50,6 +60,8 @@ pub enum Operator {
     AllLinks(AssociationId),
     TypeTest(TypeTest, Type),
     IsNew,
+    /// Along every composition, from the end with this number.
+    Composed(usize),
     /// A protocol's attribute and one of its states.
     InState(AttributeId, usize),
     /// The source, any accumulator's first value, and the body. The variables have the slots from
@@ -178,12 +190,25 @@ pub(crate) struct Compiled {
     pub slots: u32,
     pub reads_past: bool,
     pub uses: Vec<Element>,
+    pub is_usable: bool,
+}
+
+impl Compiled {
+    pub fn root(&self) -> Option<&Node> {
+        if let Code::Expression(node) = &self.code { Some(node) } else { None }
+    }
 }
 
 impl Default for Compiled {
     fn default() -> Self {
         let nothing =
             Action { span: Span::default(), effect: Effect::Block(Vec::new(), Vec::new()) };
-        Compiled { code: Code::Action(nothing), slots: 0, reads_past: false, uses: Vec::new() }
+        Compiled {
+            code: Code::Action(nothing),
+            slots: 0,
+            reads_past: false,
+            uses: Vec::new(),
+            is_usable: false,
+        }
     }
 }

@@ -17,6 +17,15 @@ impl Compiler<'_> {
     pub(super) fn expression(&mut self, at: &Expr) -> Checked<Typed> {
         with_stack(|| match &at.form {
             Form::Literal(value) => self.constant(at, value.clone()),
+            Form::Unread => self.error(at.span, "this is not OCL", "write it in OCL"),
+            Form::Safe => {
+                let source = self.expression(&at.operands[0])?;
+                if source.ty.kind().is_none() {
+                    return Ok(source);
+                }
+                let operands = vec![source, self.constant(at, Value::Null)?];
+                self.library_call(at, &Name { text: "excluding".into(), span: at.span }, operands)
+            }
             Form::Undefined(ty) => self
                 .resolve(ty)
                 .and_then(|ty| self.typed(at, Operator::Constant(Value::Null), Vec::new(), ty)),

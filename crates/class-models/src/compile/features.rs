@@ -4,8 +4,8 @@ use super::expressions::nodes;
 use super::{Checked, Compiler, Operator, Typed};
 use crate::library::{self, AS_BAG, AS_SET};
 use crate::model::unknown;
-use crate::ocl::ast::{Access, Expr, Feature, Name, TypeName};
-use crate::{ClassId, Dialect, Element, Kind, OperationId, Type};
+use crate::ocl::ast::{Access, Expr, Feature, Form, Name, TypeName};
+use crate::{ClassId, Dialect, Element, Kind, OperationId, Type, Value};
 
 /// A feature with its operands sorted out.
 pub(super) struct Use<'e> {
@@ -195,6 +195,9 @@ impl Compiler<'_> {
     ) -> Checked<Typed> {
         let wrapper = match (access, &source.ty) {
             (Access::Dot, Type::Collection(..)) => return self.collect_each(at, source, member),
+            (Access::Dot, _) if matches!(at.operands[0].form, Form::Safe) => {
+                return self.unless_null(at, source, member);
+            }
             (Access::Dot | Access::Implicit, _) | (_, Type::Collection(..)) => {
                 return member(self, source);
             }
@@ -224,6 +227,33 @@ impl Compiler<'_> {
         member(self, wrapped)
     }
 
+    /// `source?.feature`, which for null is null, or an empty collection.
+    fn unless_null(
+        &mut self,
+        at: &Expr,
+        source: Typed,
+        member: &mut dyn FnMut(&mut Self, Typed) -> Checked<Typed>,
+    ) -> Checked<Typed> {
+        self.scoped(|compiler| {
+            let slot = compiler.bind("", source.ty.clone(), false);
+            let variable = compiler.unwritten_variable(at, slot, source.ty.clone())?;
+            let node =
+                |operator, operands| super::Node { operator, operands, ..variable.node.clone() };
+            let is_null = node(
+                Operator::Compare(super::code::Comparison::Equal),
+                vec![variable.node.clone(), node(Operator::Constant(Value::Null), Vec::new())],
+            );
+            let found = member(compiler, Typed { node: variable.node.clone(), ty: source.ty })?;
+            let nothing =
+                found.ty.kind().map_or(Value::Null, |kind| Value::collection(kind, Vec::new()));
+            let choice = node(
+                Operator::If,
+                vec![is_null, node(Operator::Constant(nothing), Vec::new()), found.node],
+            );
+            Ok(Typed { node: node(Operator::Let(slot), vec![source.node, choice]), ty: found.ty })
+        })
+    }
+
     fn member(&mut self, source: Typed, used: &Use) -> Checked<Typed> {
         let Use { at, feature: Feature { name, is_call, at_pre, .. }, .. } = *used;
         let mut typed = match source.ty.clone() {
@@ -237,6 +267,15 @@ impl Compiler<'_> {
                 let ty = self.query_result(operation, name)?;
                 self.typed(at, Operator::Call(operation), operands, ty)?
             }
+            Type::Class(_) | Type::Any if name.text == "oclContainer" => {
+                self.typed(at, Operator::Composed(1), vec![source.node], Type::Any)?
+            }
+            Type::Class(_) | Type::Any if name.text == "oclContents" => self.typed(
+                at,
+                Operator::Composed(0),
+                vec![source.node],
+                Type::collection(Kind::Set, Type::Any),
+            )?,
             Type::Class(_) if name.text == "oclIsNew" => {
                 self.require_past(name, "`oclIsNew`")?;
                 self.typed(at, Operator::IsNew, vec![source.node], Type::Boolean)?

@@ -101,7 +101,7 @@ impl<'a> Compiler<'a> {
         let mut uses = std::mem::take(&mut self.uses);
         uses.sort_unstable();
         uses.dedup();
-        Compiled { code, slots: self.slots, reads_past: self.reads_past, uses }
+        Compiled { code, slots: self.slots, reads_past: self.reads_past, uses, is_usable: true }
     }
 
     /// A whole expression, with the work that repeats taken out.

@@ -100,7 +100,7 @@ impl Compiler<'_> {
                 end.multiplicity.is_many() || !association.ends[from].qualifiers.is_empty();
             return repeats.then_some(Kind::of(end.is_ordered, false));
         }
-        end.multiplicity.is_many().then_some(Kind::of(end.is_ordered, true))
+        end.multiplicity.is_many().then_some(Kind::of(end.is_ordered, !end.repeats))
     }
 
     /// The class at the end, or the narrower one that a redefinition gives it for this source.

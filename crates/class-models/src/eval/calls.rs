@@ -109,7 +109,9 @@ impl<O: Observer> Evaluator<'_, O> {
             ("postcondition", &operation.postconditions),
         ] {
             for Condition { name, span, body } in conditions {
-                if !self.run(*body, values.iter().cloned())?.is_true() {
+                if self.model.is_enforced(*body)
+                    && !self.run(*body, values.iter().cloned())?.is_true()
+                {
                     let message = format!(
                         "the {kind} `{name}` of `{}` does not hold",
                         self.schema().operation_name(id)

@@ -153,6 +153,10 @@ impl<'a, O: Observer> Evaluator<'a, O> {
                 self.as_of(node, |evaluator| evaluator.attribute(source, *attribute))
             }
             Operator::Navigate(role, kind) => self.navigation(node, *role, *kind),
+            Operator::Composed(from) => {
+                let source = self.evaluate(&operands[0])?;
+                self.as_of(node, |evaluator| evaluator.composed(&source, *from))
+            }
             Operator::Call(operation) => self.query(node, *operation),
             Operator::Construct(constructor) => self.construct(*constructor, operands),
             Operator::AllInstances(class) => {

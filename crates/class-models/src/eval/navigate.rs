@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use super::{Evaluator, Failure, Observer, Outcome};
 use crate::value::Objects;
 use crate::{
-    AssociationId, AttributeId, BodyId, ClassId, Kind, LinkId, Node, ObjectId, Role, Value,
+    AssociationId, AttributeId, BodyId, ClassId, Kind, LinkId, Node, ObjectId, Ownership, Role,
+    Value,
 };
 
 /// All links of a derived association, and for each object and end those that it is in.
@@ -123,6 +124,21 @@ impl<'a, O: Observer> Evaluator<'a, O> {
                 }
             }
         })
+    }
+
+    /// An object's components, or from the end 1 the whole that it is a component of.
+    pub(super) fn composed(&mut self, source: &Value, from: usize) -> Outcome {
+        let Some(object) = source.as_object().filter(|&object| self.exists(object)) else {
+            return self.undefined();
+        };
+        let (schema, mut found) = (self.schema(), Vec::new());
+        for association in
+            schema.association_ids().filter(|&id| schema[id].ownership == Ownership::Composition)
+        {
+            let role = Role { association, from: Some(from), to: Some(1 - from) };
+            found.extend(self.neighbours(object, role, &[])?.into_iter().map(Value::Object));
+        }
+        if from == 0 { self.built(Kind::Set, found) } else { Ok(found.pop().unwrap_or_default()) }
     }
 
     /// The objects that a role leads to, in the order of their links. Without `keys`, qualifiers

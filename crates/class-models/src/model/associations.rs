@@ -7,13 +7,8 @@ use crate::declaration::{self, Syntax};
 use crate::ocl::ast::Name;
 use crate::{AssociationId, ClassId, End, Ownership, Related, Role};
 
-/// `Person` as `person`.
 fn default_role(class: &Name) -> Name {
-    let mut chars = class.text.rsplit('#').next().unwrap_or_default().chars();
-    Name {
-        text: chars.next().into_iter().flat_map(char::to_lowercase).chain(chars).collect(),
-        span: class.span,
-    }
+    Name { text: super::default_role(&class.text), span: class.span }
 }
 
 impl Declarer<'_> {
@@ -58,6 +53,9 @@ impl Declarer<'_> {
                 role: end.role.clone().unwrap_or_else(|| default_role(&end.class)),
                 multiplicity: end.multiplicity.clone(),
                 is_ordered: end.is_ordered,
+                repeats: end.repeats,
+                is_hidden: end.is_hidden,
+                origin: end.origin.clone(),
                 is_union: end.is_union,
                 qualifiers: self.parameters(&end.qualifiers),
                 derivation,
@@ -73,6 +71,7 @@ impl Declarer<'_> {
             self.refuse(name.span, format!("`{}` has the wrong number of ends", name.text), hint);
         }
         if let [first, second] = &self.schema[id].ends[..]
+            && !(first.is_hidden || second.is_hidden)
             && (first.class, &first.role.text) == (second.class, &second.role.text)
         {
             let message =
@@ -117,8 +116,11 @@ impl Declarer<'_> {
             });
         };
         for (from, source) in declared.ends.iter().enumerate() {
-            for (to, target) in
-                declared.ends.iter().enumerate().filter(|&(to, _)| to != from && has_own_ends)
+            for (to, target) in declared
+                .ends
+                .iter()
+                .enumerate()
+                .filter(|&(to, end)| to != from && has_own_ends && !end.is_hidden)
             {
                 add(source.class, &target.role, Some(from), Some(to));
             }
@@ -213,7 +215,7 @@ impl Declarer<'_> {
                 .ends
                 .iter()
                 .enumerate()
-                .filter(move |(to, _)| *to != from)
+                .filter(move |(to, end)| *to != from && !end.is_hidden)
                 .map(move |(to, target)| (source.class, to, &target.role))
         });
         let clash = pairs.into_iter().find_map(|(class, to, name)| {

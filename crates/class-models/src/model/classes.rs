@@ -4,7 +4,7 @@ use super::Owner;
 use super::declare::Declarer;
 use crate::declaration::{self, Header, Syntax};
 use crate::value::Shape;
-use crate::{Attribute, AttributeId, ClassId, Operation, OperationId, Type};
+use crate::{Attribute, AttributeId, ClassId, Dialect, Operation, OperationId, Type};
 
 const MAX_ANCESTORS: usize = 1000;
 
@@ -111,6 +111,8 @@ impl Declarer<'_> {
                 cell,
                 initial,
                 derivation,
+                default: attribute.default,
+                multiplicity: attribute.multiplicity,
             });
         }
         class.operations.into_iter().for_each(|operation| self.add_operation(id, operation));
@@ -229,7 +231,9 @@ impl Declarer<'_> {
     fn add_operation(&mut self, class: ClassId, declared: declaration::Operation) {
         let (id, name) =
             (OperationId::new(self.schema.operations.len()), declared.header.name.clone());
-        let is_constructor = name.text == self.schema[class].name.text;
+        // Other tools give classes constructors too, which are operations like any other here.
+        let is_constructor = name.text == self.schema[class].name.text
+            && (self.schema.dialect == Dialect::Use || self.schema[class].shape.is_some());
         let mut operation = Operation {
             parameters: self.parameters(&declared.parameters),
             result: declared.result.as_ref().map(|ty| self.ty(ty)),
@@ -348,15 +352,13 @@ impl Declarer<'_> {
                 .attribute(class, &name.text)
                 .is_some_and(|id| self.schema.conforms(ty, &self.schema[id].ty));
             if !declared {
-                let header = Header { name: name.clone(), span: name.span, is_private: false };
-                self.add_attribute(Attribute {
-                    header,
+                let cell = AttributeId::new(self.schema.attributes.len());
+                self.add_attribute(Attribute::plain(
+                    Header::named(name.clone()),
                     class,
-                    ty: ty.clone(),
-                    cell: AttributeId::new(self.schema.attributes.len()),
-                    initial: None,
-                    derivation: None,
-                });
+                    ty.clone(),
+                    cell,
+                ));
             }
         }
     }

@@ -9,8 +9,8 @@ use super::schema::unknown;
 use crate::declaration::{self, Header, Syntax};
 use crate::ocl::ast::Name;
 use crate::{
-    Attribute, AttributeId, ClassId, Condition, Invariant, OperationId, Protocol,
-    ProtocolTransition, Type,
+    Attribute, AttributeId, Behaviour, BodyId, ClassId, Condition, Invariant, OperationId,
+    Protocol, ProtocolTransition, Type,
 };
 
 impl Declarer<'_> {
@@ -162,25 +162,36 @@ impl Declarer<'_> {
             .into_iter()
             .map(|state| (state.name, self.expression(Owner::Invariant(class), state.invariant)))
             .collect();
+        self.add_protocol(class, declared.name, states, first_state, transitions);
+    }
+
+    /// An object's place in its life cycle is kept as that in a protocol without transitions.
+    pub(super) fn declare_behaviour(&mut self, mut behaviour: Behaviour) {
+        for life in &mut behaviour.life_cycles {
+            let states = life.states.iter().map(|state| (state.name.clone(), None)).collect();
+            let created =
+                life.transitions.iter().find(|transition| transition.source == life.start);
+            let first_state = created.map_or(life.start, |transition| transition.target);
+            let name = self.schema[life.class].name.clone();
+            life.cell = Some(self.add_protocol(life.class, name, states, first_state, Vec::new()));
+        }
+        self.schema.behaviour = behaviour.into();
+    }
+
+    fn add_protocol(
+        &mut self,
+        class: ClassId,
+        name: Name,
+        states: Vec<(Name, Option<BodyId>)>,
+        first_state: usize,
+        transitions: Vec<ProtocolTransition>,
+    ) -> AttributeId {
         let attribute = AttributeId::new(self.schema.attributes.len());
-        let header =
-            Header { name: declared.name.clone(), span: declared.name.span, is_private: true };
-        self.schema.attributes.push(Attribute {
-            header,
-            class,
-            ty: Type::Integer,
-            cell: attribute,
-            initial: None,
-            derivation: None,
-        });
+        let header = Header { is_private: true, ..Header::named(name.clone()) };
+        self.schema.attributes.push(Attribute::plain(header, class, Type::Integer, attribute));
         let index = self.schema.protocols.len();
         self.schema[class].protocols.push(index);
-        self.schema.protocols.push(Protocol {
-            name: declared.name,
-            attribute,
-            states,
-            first_state,
-            transitions,
-        });
+        self.schema.protocols.push(Protocol { name, attribute, states, first_state, transitions });
+        attribute
     }
 }

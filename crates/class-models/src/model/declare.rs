@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::schema::{Namespace, unknown};
-use super::{Body, Model, Owner};
+use super::{Body, Model, Owner, unenforced};
 use crate::compile::{Compiled, compile_body};
 use crate::declaration::{Import, Syntax, Unit};
 use crate::ocl::ast::{Expr, Name, TypeName, Variable};
@@ -25,6 +25,8 @@ pub(super) struct Declarer<'a> {
     /// The unit that is being declared, and its file.
     pub unit: usize,
     pub source: Source,
+    /// Whether a body that does not compile is left out, with a warning.
+    pub is_lenient: bool,
     /// How many constraints of each kind the unit has left without a name.
     pub unnamed: FxHashMap<&'static str, usize>,
 }
@@ -40,6 +42,7 @@ impl<'a> Declarer<'a> {
             diagnostics,
             unit,
             source: Source::new("", ""),
+            is_lenient: false,
             unnamed: FxHashMap::default(),
         }
     }
@@ -72,6 +75,7 @@ impl<'a> Declarer<'a> {
             if self.diagnostics.has_errors() {
                 return;
             }
+            self.declare_behaviour(unit.behaviour);
         }
         self.collect_contributors();
     }
@@ -84,10 +88,19 @@ impl<'a> Declarer<'a> {
             {
                 return None;
             }
-            let (code, warnings) =
-                self.diagnostics.keep(compile_body(&self.schema, body)).unwrap_or_default();
+            let compiled = compile_body(&self.schema, body);
+            let (code, warnings) = match compiled {
+                Err(error) if self.is_lenient => (
+                    Compiled::default(),
+                    Vec::from_iter(unenforced::notice(&self.schema, body, error)),
+                ),
+                _ => self.diagnostics.keep(compiled).unwrap_or_default(),
+            };
             self.diagnostics.extend(warnings);
             self.code.push(Arc::new(code));
+        }
+        if self.is_lenient && !self.diagnostics.has_errors() {
+            unenforced::spread(&self.schema, &self.bodies, &mut self.code, self.diagnostics);
         }
         (!self.diagnostics.has_errors()).then(|| Model {
             schema: Arc::new(self.schema),
@@ -170,7 +183,12 @@ impl<'a> Declarer<'a> {
                 &name,
                 Element::Enumeration(EnumerationId::new(self.schema.enumerations.len())),
             );
-            self.schema.enumerations.push(Enumeration { name, unit: self.unit, literals });
+            self.schema.enumerations.push(Enumeration {
+                name,
+                unit: self.unit,
+                literals,
+                origin: enumeration.origin.clone(),
+            });
         }
         for class in &unit.classes {
             self.name_type(
@@ -205,6 +223,7 @@ impl<'a> Declarer<'a> {
                 header: association.header.clone(),
                 unit: self.unit,
                 ownership: association.ownership,
+                dependency: association.dependency,
                 class,
                 ends: Vec::new(),
                 contributors: Vec::new(),

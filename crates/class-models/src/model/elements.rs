@@ -8,10 +8,10 @@ use mutineer_syntax::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use crate::Type;
 use crate::declaration::Header;
 use crate::ocl::ast::Name;
 use crate::value::Shape;
+use crate::{Origin, Type, Value};
 
 macro_rules! ids {
     ($($id:ident),*) => {$(
@@ -60,6 +60,7 @@ pub struct Enumeration {
     pub name: Name,
     pub unit: usize,
     pub literals: Vec<Name>,
+    pub origin: Origin,
 }
 
 /// A class, an association class or a data type.
@@ -112,6 +113,23 @@ pub struct Attribute {
     pub cell: AttributeId,
     pub initial: Option<BodyId>,
     pub derivation: Option<BodyId>,
+    pub default: Value,
+    pub multiplicity: Option<Multiplicity>,
+}
+
+impl Attribute {
+    pub(crate) fn plain(header: Header, class: ClassId, ty: Type, cell: AttributeId) -> Self {
+        Attribute {
+            header,
+            class,
+            ty,
+            cell,
+            initial: None,
+            derivation: None,
+            default: Value::Null,
+            multiplicity: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -145,11 +163,37 @@ pub enum Ownership {
     Composition,
 }
 
+/// How an event that creates an object links it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dependency {
+    /// To the object that a pointer names.
+    #[default]
+    Given,
+    /// Without a pointer, to the oldest master that has room.
+    Implicit,
+    /// Not at all, though a pointer is accepted.
+    Unchecked,
+}
+
+impl Dependency {
+    /// The word that marks it in a file.
+    pub fn name(self) -> &'static str {
+        ["given", "implicit", "unchecked"][self as usize]
+    }
+
+    pub fn named(word: &str) -> Option<Dependency> {
+        [Dependency::Given, Dependency::Implicit, Dependency::Unchecked]
+            .into_iter()
+            .find(|mark| mark.name().eq_ignore_ascii_case(word.trim()))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Association {
     pub header: Header,
     pub unit: usize,
     pub ownership: Ownership,
+    pub dependency: Dependency,
     pub class: Option<ClassId>,
     pub ends: Vec<End>,
     /// The associations whose links count as this one's: itself unless it is a union, and those
@@ -183,6 +227,25 @@ impl Association {
         self.ends.iter().enumerate().find_map(|(index, end)| Some((index, end.derivation?)))
     }
 
+    /// Whether its links are stored, and are pairs that carry nothing else.
+    pub fn is_plain(&self) -> bool {
+        self.ends.len() == 2
+            && self.class.is_none()
+            && !self.is_qualified()
+            && !self.is_union()
+            && self.derivation().is_none()
+    }
+
+    /// The end of multiplicity exactly 1, on which the other depends; of two such, the first.
+    pub fn master(&self) -> Option<usize> {
+        self.ends.iter().position(|end| end.multiplicity.is_one()).filter(|_| self.is_plain())
+    }
+
+    /// Whether it subsets or redefines another, or is a union.
+    pub fn is_refinement(&self) -> bool {
+        self.is_union() || !self.subsets.is_empty() || !self.redefines.is_empty()
+    }
+
     pub fn is_qualified(&self) -> bool {
         self.ends.iter().any(|end| !end.qualifiers.is_empty())
     }
@@ -195,6 +258,9 @@ pub struct End {
     pub role: Name,
     pub multiplicity: Multiplicity,
     pub is_ordered: bool,
+    pub repeats: bool,
+    pub is_hidden: bool,
+    pub origin: Origin,
     pub is_union: bool,
     /// The keys that select among the objects at the other end.
     pub qualifiers: Vec<(Name, Type)>,
@@ -207,6 +273,22 @@ pub struct End {
 pub struct Multiplicity(pub Vec<(u32, Option<u32>)>);
 
 impl Multiplicity {
+    pub fn between(least: u32, most: Option<u32>) -> Self {
+        Multiplicity(vec![(least, most)])
+    }
+
+    pub fn least(&self) -> u32 {
+        self.0.iter().map(|&(least, _)| least).min().unwrap_or(0)
+    }
+
+    pub fn most(&self) -> Option<u32> {
+        self.0.iter().try_fold(0, |highest, &(_, most)| Some(most?.max(highest)))
+    }
+
+    pub fn is_one(&self) -> bool {
+        (self.least(), self.most()) == (1, Some(1))
+    }
+
     pub fn allows(&self, count: usize) -> bool {
         self.0.iter().any(|&(least, most)| {
             count >= least as usize && most.is_none_or(|most| count <= most as usize)

@@ -7,6 +7,7 @@ mod declare;
 mod elements;
 mod schema;
 mod types;
+mod unenforced;
 
 use std::sync::Arc;
 
@@ -14,8 +15,7 @@ use mutineer_syntax::{Diagnostic, Diagnostics, Source};
 
 use self::declare::Declarer;
 pub use self::elements::*;
-pub(crate) use self::schema::unknown;
-pub use self::schema::{Namespace, Schema};
+pub use self::schema::{Namespace, Schema, default_role, unknown};
 pub use self::types::Type;
 use crate::Dialect;
 use crate::compile::{Compiled, compile_body};
@@ -68,6 +68,7 @@ impl Model {
     ) -> Option<Model> {
         let empty = Model::empty(dialect);
         let mut declarer = Declarer::new(Schema::new(dialect), &empty, diagnostics);
+        declarer.is_lenient = dialect == Dialect::Standard;
         declarer.declare(units);
         declarer.finish()
     }
@@ -83,6 +84,19 @@ impl Model {
 
     pub fn body(&self, body: BodyId) -> &Body {
         &self.bodies[body.index()]
+    }
+
+    pub fn body_ids(&self) -> impl Iterator<Item = BodyId> + use<> {
+        (0..self.bodies.len()).map(BodyId::new)
+    }
+
+    /// Whether a body compiled, with all that it needs.
+    pub fn is_enforced(&self, body: BodyId) -> bool {
+        self.code(body).is_usable
+    }
+
+    pub fn unenforced_invariants(&self) -> impl Iterator<Item = InvariantId> {
+        self.schema.invariant_ids().filter(|&id| !self.is_enforced(self.schema[id].body))
     }
 
     pub(crate) fn code(&self, body: BodyId) -> &Compiled {

@@ -1,6 +1,7 @@
 //! All elements of a model, and finding them by name.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use mutineer_syntax::names::nearest;
 use mutineer_syntax::wording::counted;
@@ -8,9 +9,10 @@ use mutineer_syntax::{Diagnostic, Source};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::Owner;
 use super::elements::*;
-use crate::Dialect;
 use crate::ocl::ast::Name;
+use crate::{Behaviour, Dialect};
 
 /// The names that one file sees.
 #[derive(Clone, Debug)]
@@ -34,6 +36,7 @@ pub struct Schema {
     pub associations: Vec<Association>,
     pub invariants: Vec<Invariant>,
     pub protocols: Vec<Protocol>,
+    pub behaviour: Arc<Behaviour>,
 }
 
 macro_rules! index {
@@ -86,6 +89,24 @@ impl Schema {
     }
 
     pub(crate) fn find_type(&self, unit: usize, name: &str) -> Option<Element> {
+        if let Some((path, short)) = name.rsplit_once("::") {
+            let is_meant = |written: &str, origin: &crate::Origin| {
+                written == short
+                    && origin
+                        .package
+                        .as_ref()
+                        .is_some_and(|own| path.rsplit("::").next() == Some(&own.name))
+            };
+            let class =
+                self.classes.iter().position(|class| is_meant(class.written_name(), &class.origin));
+            let enumeration = self.enumerations.iter().position(|own| {
+                is_meant(own.origin.name.as_ref().unwrap_or(&own.name.text), &own.origin)
+            });
+            let found = class
+                .map(|index| Element::Class(ClassId::new(index)))
+                .or(enumeration.map(|index| Element::Enumeration(EnumerationId::new(index))));
+            return found.or_else(|| self.find_type(unit, short));
+        }
         self.namespace(unit, name).and_then(|(names, name)| names.types.get(name)).copied()
     }
 
@@ -130,13 +151,64 @@ impl Schema {
         format!("{}::{}", self[self[id].class].name.text, self[id].name.text)
     }
 
+    pub fn element_name(&self, element: Element) -> String {
+        match element {
+            Element::Enumeration(id) => self[id].name.text.to_string(),
+            Element::Class(id) => self[id].name.text.to_string(),
+            Element::Association(id) => self[id].name.text.to_string(),
+            Element::Attribute(id) => {
+                format!("{}::{}", self[self[id].class].name.text, self[id].name.text)
+            }
+            Element::Operation(id) => self.operation_name(id),
+        }
+    }
+
+    /// What a body is, in words.
+    pub fn owner_text(&self, owner: Owner) -> String {
+        match owner {
+            Owner::Invariant(class) => format!("an invariant of `{}`", self[class].name.text),
+            Owner::Attribute(id) => {
+                format!("the value of `{}`", self.element_name(Element::Attribute(id)))
+            }
+            Owner::End(id, end) => {
+                format!("the value of `{}::{}`", self[id].name.text, self[id].ends[end].role.text)
+            }
+            Owner::Operation(id) => format!("the body of `{}`", self.operation_name(id)),
+            Owner::Before(id) => format!("a precondition of `{}`", self.operation_name(id)),
+            Owner::After(id) => format!("a postcondition of `{}`", self.operation_name(id)),
+        }
+    }
+
+    pub fn class_ids(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.classes.len()).map(ClassId::new)
+    }
+
+    pub fn association_ids(&self) -> impl Iterator<Item = AssociationId> + use<> {
+        (0..self.associations.len()).map(AssociationId::new)
+    }
+
+    /// The model's own file, with any texts that belong to it.
+    pub fn source(&self) -> Option<&Source> {
+        self.units.last().map(|unit| &unit.source)
+    }
+
     pub fn inherits(&self, class: ClassId, ancestor: ClassId) -> bool {
         class == ancestor || self[class].ancestors.contains(&ancestor)
     }
 
     /// What a class has under a name, its own first.
     pub(crate) fn members(&self, class: ClassId, name: &str) -> impl Iterator<Item = &Members> {
-        self[class].ancestors.iter().filter_map(move |&ancestor| self[ancestor].members.get(name))
+        let declared = move |name: SmolStr| {
+            self[class]
+                .ancestors
+                .iter()
+                .filter_map(move |&ancestor| self[ancestor].members.get(&name))
+        };
+        // OCL 2.4 names an end without a role after its class, with the first letter in either case.
+        let is_class =
+            || self.dialect == Dialect::Standard && self.find_class(self.root(), name).is_some();
+        let as_role = is_class() && declared(name.into()).next().is_none();
+        declared(if as_role { default_role(name) } else { name.into() })
     }
 
     pub(crate) fn member_names(&self, class: ClassId) -> impl Iterator<Item = &str> {
@@ -194,15 +266,34 @@ impl Schema {
     pub fn counts(&self) -> [usize; 3] {
         let root = self.root();
         [
-            self.classes.iter().filter(|class| class.unit == root && class.shape.is_none()).count(),
-            self.associations.iter().filter(|association| association.unit == root).count(),
-            self.invariants.iter().filter(|invariant| invariant.unit == root).count(),
+            self.classes
+                .iter()
+                .filter(|class| {
+                    class.unit == root && class.shape.is_none() && !class.origin.is_imported
+                })
+                .count(),
+            self.associations
+                .iter()
+                .filter(|association| association.unit == root && !association.origin.is_imported)
+                .count(),
+            self.invariants
+                .iter()
+                .filter(|invariant| {
+                    invariant.unit == root && !self[invariant.class].origin.is_imported
+                })
+                .count(),
         ]
     }
 }
 
+/// `Person` as `person`.
+pub fn default_role(class: &str) -> SmolStr {
+    let mut chars = class.rsplit('#').next().unwrap_or_default().chars();
+    chars.next().into_iter().flat_map(char::to_lowercase).chain(chars).collect()
+}
+
 /// The error for a name that names nothing, with the nearest one that does.
-pub(crate) fn unknown<'a>(
+pub fn unknown<'a>(
     source: &Source,
     name: &Name,
     what: &str,

@@ -19,6 +19,8 @@ pub enum Type {
     Integer,
     Real,
     String,
+    /// A type that is named and not defined. Its values are texts, which can only be compared.
+    Opaque(Arc<str>),
     Enumeration(EnumerationId),
     /// A class or a data type.
     Class(ClassId),
@@ -63,7 +65,7 @@ impl Type {
     }
 
     /// The type inside any number of collections.
-    pub(crate) fn innermost(&self) -> &Type {
+    pub fn innermost(&self) -> &Type {
         std::iter::successors(Some(self), |ty| ty.element()).last().unwrap_or(self)
     }
 
@@ -94,6 +96,7 @@ impl Schema {
             (_, Type::Any)
             | (Type::Natural, Type::Integer | Type::Real)
             | (Type::Integer, Type::Real) => true,
+            (Type::String, Type::Opaque(_)) => true,
             (Type::Class(class), Type::Class(ancestor)) => self.inherits(*class, *ancestor),
             (Type::Link(own), Type::Link(other)) => {
                 own == other || self[*other].contributors.iter().any(|c| c.association == *own)
@@ -167,6 +170,7 @@ impl Schema {
 
     pub fn type_text(&self, ty: &Type) -> String {
         match ty {
+            Type::Opaque(name) => name.to_string(),
             Type::Enumeration(id) => self[*id].name.text.to_string(),
             Type::Class(id) => self[*id].name.text.to_string(),
             Type::Link(id) => self[*id].name.text.to_string(),
@@ -186,6 +190,14 @@ impl Schema {
         }
     }
 
+    /// The type of the attributes that are declared with the file's own word for one, such as `EDate`.
+    fn opaque(&self, name: &str) -> Option<Type> {
+        let name = name.rsplit("::").next()?;
+        let declared =
+            self.attributes.iter().find(|own| own.origin.type_name.as_deref() == Some(name));
+        declared.map(|attribute| attribute.ty.innermost().clone())
+    }
+
     pub(crate) fn resolve_type(
         &self,
         unit: usize,
@@ -201,6 +213,7 @@ impl Schema {
                 });
                 parts.collect::<Result<_, _>>().map(Type::Tuple)
             }
+            TypeName::Known(ty) => Ok(ty.clone()),
             TypeName::Named(name) => match self.find_type(unit, &name.text) {
                 Some(Element::Class(class)) => Ok(Type::Class(class)),
                 Some(Element::Enumeration(enumeration)) => Ok(Type::Enumeration(enumeration)),
@@ -209,6 +222,7 @@ impl Schema {
                         BASIC.into_iter().find(|(known, _)| *known == name.text).map(|(_, ty)| ty);
                     basic
                         .or_else(|| self.find_association(unit, &name.text).map(Type::Link))
+                        .or_else(|| self.opaque(&name.text))
                         .ok_or_else(|| {
                             let declared = self
                                 .units

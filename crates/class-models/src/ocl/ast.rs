@@ -11,11 +11,25 @@ pub struct Name {
     pub span: Span,
 }
 
+impl Name {
+    pub fn new(text: impl Into<SmolStr>, span: Span) -> Name {
+        Name { text: text.into(), span }
+    }
+
+    /// A path, which is not empty, as one name.
+    pub fn joined(path: &[Name]) -> Name {
+        let texts: Vec<_> = path.iter().map(|name| name.text.as_str()).collect();
+        Name::new(texts.join("::"), path[0].span.to(path[path.len() - 1].span))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum TypeName {
     Named(Name),
     Collection(Kind, Box<TypeName>),
     Tuple(Vec<Variable>),
+    /// One that a reader has resolved itself.
+    Known(crate::Type),
 }
 
 impl TypeName {
@@ -50,6 +64,10 @@ pub struct Expr {
 #[derive(Clone, Debug)]
 pub enum Form {
     Literal(Value),
+    /// A text that is not OCL, or could not be parsed.
+    Unread,
+    /// The source before a `?.` or `?->`.
+    Safe,
     /// `oclUndefined(T)`.
     Undefined(TypeName),
     /// `oclEmpty(T)`.
@@ -107,6 +125,10 @@ pub struct Iterator {
 }
 
 impl Expr {
+    pub fn unread(span: Span) -> Expr {
+        Expr { id: 0, span, form: Form::Unread, operands: Vec::new(), height: 1 }
+    }
+
     /// The name, if the whole expression is one bare name.
     pub fn as_name(&self) -> Option<&Name> {
         match &self.form {

@@ -65,10 +65,13 @@ impl Parser<'_> {
         let mut source = self.primary()?;
         loop {
             let access = match self.peek(0) {
-                "." => Access::Dot,
-                "->" => Access::Arrow,
+                "." | "?." => Access::Dot,
+                "->" | "?->" => Access::Arrow,
                 _ => return Ok(source),
             };
+            if self.peek(0).starts_with('?') {
+                source = self.node(start, Form::Safe, vec![source])?;
+            }
             self.advance();
             source = self.feature(start, access, vec![source])?;
         }
@@ -131,7 +134,13 @@ impl Parser<'_> {
             self.source.error(self.span(), format!("this {what} is too large")).hint(hint)
         };
         let value = match (self.token(), self.peek(0)) {
-            (Token::String, _) => return Ok(Some(Value::String(self.text(Token::String)?.into()))),
+            (Token::String, _) => {
+                let mut text = self.text(Token::String)?;
+                while self.dialect == Dialect::Standard && self.token() == Token::String {
+                    text += &self.text(Token::String)?;
+                }
+                return Ok(Some(Value::String(text.into())));
+            }
             (Token::Integer, digits) => {
                 Value::Integer(digits.parse().map_err(|_| too_large("integer"))?)
             }
@@ -213,10 +222,25 @@ impl Parser<'_> {
         access: Access,
         mut operands: Vec<Expr>,
     ) -> Parsed<Expr> {
-        let name = if access == Access::Implicit { self.qualified_name()? } else { self.name()? };
-        if access == Access::Implicit && self.eat("::") {
-            let literal = self.name()?;
-            return self.node(start, Form::EnumLiteral(Some(name), literal), operands);
+        let mut path = if access == Access::Implicit { self.path()? } else { vec![self.name()?] };
+        if self.at(".") && self.peek(1) == "allInstances" {
+            path = vec![Name::joined(&path)];
+        }
+        let (name, mut access) = (path.pop().unwrap_or_default(), access);
+        if !path.is_empty() {
+            let owner = Name::joined(&path);
+            if name.text != "allInstances" || !self.at("(") {
+                return self.node(start, Form::EnumLiteral(Some(owner), name), operands);
+            }
+            let class = Feature {
+                access,
+                name: owner,
+                brackets: Vec::new(),
+                at_pre: false,
+                is_call: false,
+            };
+            (operands, access) =
+                (vec![self.node(start, Form::Feature(Box::new(class)), Vec::new())?], Access::Dot);
         }
         if self.at("(") && TYPE_OPERATIONS.contains(&name.text.as_str()) {
             let ty = self.type_argument()?;

@@ -7,6 +7,7 @@ use logos::{FilterResult, Lexer, Logos};
 #[logos(skip(r"(--|//|```)[^\r\n]*", allow_greedy = true))]
 pub enum Token {
     #[regex(r"[A-Za-z_$[^\x00-\x7F\s‘’“”–—⇒]][A-Za-z0-9_$[^\x00-\x7F\s‘’“”–—⇒]]*")]
+    #[regex(r"_'[^'\r\n]*'")]
     Word,
     #[regex(r"[0-9]+")]
     Integer,
@@ -19,7 +20,7 @@ pub enum Token {
     #[regex(r#""([^"\\]|\\[\s\S])*""#)]
     #[regex(r"[“”][^“”\r\n]*[“”]")]
     Quoted,
-    #[regex(r"->|::|:=|\.\.|<=|>=|<>|[-+*/=<>.,:;|#@!?()\[\]{}]")]
+    #[regex(r"->|\?\.|\?->|::|:=|\.\.|<=|>=|<>|[-+*/=<>.,:;|#@!?()\[\]{}]")]
     #[token("/*", block_comment)]
     Symbol,
     End,

@@ -23,6 +23,8 @@ const RESERVED: [&str; 14] = [
 pub struct Parser<'a> {
     pub source: &'a Source,
     pub(super) dialect: Dialect,
+    /// The types of the present package that got other names, since theirs were taken.
+    pub scope: &'a [(SmolStr, SmolStr)],
     tokens: Vec<(Token, Span)>,
     position: usize,
     nesting: u32,
@@ -41,7 +43,7 @@ impl<'a> Parser<'a> {
         }
         let end = tokens.last().map_or(span.start, |(_, last)| last.end);
         tokens.push((Token::End, Span { start: end, end }));
-        Ok(Parser { source, dialect, tokens, position: 0, nesting: 0, next_id: 0 })
+        Ok(Parser { source, dialect, scope: &[], tokens, position: 0, nesting: 0, next_id: 0 })
     }
 
     pub fn whole(source: &'a Source, dialect: Dialect) -> Parsed<Self> {
@@ -175,6 +177,7 @@ impl<'a> Parser<'a> {
         }
         let text = self.peek(0);
         let span = self.advance();
+        let text = text.strip_prefix("_'").and_then(|text| text.strip_suffix('\'')).unwrap_or(text);
         if text.is_ascii() {
             return Ok(Name { text: SmolStr::new(text), span });
         }
@@ -194,6 +197,18 @@ impl<'a> Parser<'a> {
             text: format!("{}#{}", first.text, second.text).into(),
             span: first.span.to(second.span),
         })
+    }
+
+    /// A name after any packages: `a::b::Name`. Where it stands alone, it is the one in `self.scope`.
+    pub fn path(&mut self) -> Parsed<Vec<Name>> {
+        let mut path = vec![self.qualified_name()?];
+        while self.eat("::") {
+            path.push(self.name()?);
+        }
+        if let Some(own) = self.scope.iter().find(|(written, _)| *written == path[0].text) {
+            path[0].text = own.1.clone();
+        }
+        Ok(path)
     }
 
     /// The contents of a string of the given kind.
@@ -232,8 +247,25 @@ impl<'a> Parser<'a> {
     }
 
     pub fn type_name(&mut self) -> Parsed<TypeName> {
+        let ty = self.unbounded_type()?;
+        self.skip_bounds();
+        Ok(ty)
+    }
+
+    /// Eclipse's `[1]`, `[?]` or `[*|1]` after a type only says where null is expected.
+    fn skip_bounds(&mut self) {
+        let inside = (1..8).find(|&at| self.peek(at) == "]");
+        if let (Dialect::Standard, true, Some(last)) = (self.dialect, self.at("["), inside) {
+            self.position += last + 1;
+        }
+    }
+
+    fn unbounded_type(&mut self) -> Parsed<TypeName> {
         if self.peek(1) != "(" {
-            return self.qualified_name().map(TypeName::Named);
+            return match self.dialect {
+                Dialect::Use => self.qualified_name().map(TypeName::Named),
+                Dialect::Standard => self.path().map(|path| TypeName::Named(Name::joined(&path))),
+            };
         }
         self.nested(|parser| {
             if parser.eat("Tuple") {

@@ -55,7 +55,7 @@ pub(super) fn spell_id(id: &str) -> String {
 }
 
 /// Whether a line goes on after its first word as an arrow would, well formed or not.
-pub(super) fn starts_like_an_arrow(line: Snippet) -> bool {
+pub(crate) fn starts_like_an_arrow(line: Snippet) -> bool {
     endpoint(line).is_some_and(|(_, rest)| {
         let shaft = rest.split_while(|c| !c.is_whitespace()).0.text;
         shaft.starts_with("<-") || (shaft.starts_with(['-', '—', '–']) && shaft.contains('>'))

@@ -1,11 +1,13 @@
 //! Mermaid's `stateDiagram` and `stateDiagram-v2`.
 
+use mutineer_state_machines::Machine;
 use mutineer_syntax::names::canonical;
+use mutineer_syntax::notation::quote;
 use mutineer_syntax::{Diagnostic, Snippet, Source};
 
 use super::MachineFormat;
 use super::arrows::starts_like_an_arrow;
-use super::draft::Draft;
+use super::draft::{Draft, EVENTS_MARK};
 use super::statechart::{self, Statechart};
 
 pub(super) const FORMAT: MachineFormat = MachineFormat {
@@ -81,6 +83,29 @@ fn parse(source: &Source, draft: &mut Draft) -> Result<(), Diagnostic> {
     })
 }
 
+/// A whole machine without outputs.
+pub(super) fn write(machine: &Machine) -> String {
+    let (spelling, name) = (&FORMAT.spelling, |state| machine.state_name(state));
+    let events: Vec<_> =
+        (0..machine.event_count()).map(|event| quote(machine.event_name(event))).collect();
+    let mut lines = vec![
+        format!("%% {EVENTS_MARK} {}", events.join(", ")),
+        (spelling.start)(name(machine.start())),
+    ];
+    for state in machine.states() {
+        lines.push((spelling.state)(&state.name) + if state.is_final { " --> [*]" } else { "" });
+    }
+    lines.extend(machine.transitions().map(|own| {
+        (spelling.transition)(
+            name(own.state),
+            name(own.target),
+            machine.event_name(own.event),
+            None,
+        )
+    }));
+    format!("stateDiagram-v2\n    {}\n", lines.join("\n    "))
+}
+
 fn check_header(source: &Source, line: Snippet) -> Result<(), Diagnostic> {
     let rest = line.after_keyword("stateDiagram-v2").or_else(|| line.after_keyword("stateDiagram"));
     let direction = |rest: &str| ["", "LR", "RL", "TB", "BT", "TD"].contains(&rest);
@@ -88,6 +113,6 @@ fn check_header(source: &Source, line: Snippet) -> Result<(), Diagnostic> {
         return Ok(());
     }
     Err(source.error(line.span(), "expected `stateDiagram-v2` on a line of its own").hint(
-        "of Mermaid's diagrams, state diagrams are read; a title goes in a `%%` comment or between `---` lines",
+        "of Mermaid's diagrams, state and class diagrams are read; a title goes in a `%%` comment or between `---` lines",
     ))
 }

@@ -1,6 +1,6 @@
 //! The formats of state machines.
 
-mod arrows;
+pub(crate) mod arrows;
 mod dot;
 mod draft;
 mod label;
@@ -13,7 +13,7 @@ use mutineer_state_machines::Machine;
 use mutineer_syntax::{Diagnostic, Diagnostics, Source};
 
 use self::draft::Draft;
-use self::rewrite::{Outline, Spelling};
+use self::rewrite::{Outline, Rewriter, Spelling};
 
 pub const MACHINE_FORMATS: [&MachineFormat; 3] =
     [&mermaid::FORMAT, &plantuml::FORMAT, &dot::FORMAT];
@@ -31,8 +31,29 @@ pub struct MachineFormat {
 /// A machine, with enough of its file's layout to write a mutant as a small edit of that file.
 pub struct MachineFile {
     pub machine: Machine,
-    format: &'static MachineFormat,
-    outline: Outline,
+    /// `None` for a machine that is part of another model.
+    text: Option<(&'static MachineFormat, Outline)>,
+}
+
+impl MachineFile {
+    pub(crate) fn without_text(machine: Machine) -> Self {
+        MachineFile { machine, text: None }
+    }
+
+    /// The whole file of a mutant of this machine. It reads back with the same states and events.
+    pub fn mutant_text(&self, mutant: &Machine) -> String {
+        match &self.text {
+            Some((format, outline)) => {
+                Rewriter { machine: &self.machine, format, outline }.mutant_text(mutant)
+            }
+            None => mermaid::write(mutant),
+        }
+    }
+
+    /// The extension of such a file, where it is not that of the machine's own.
+    pub fn mutant_extension(&self) -> Option<&'static str> {
+        self.text.is_none().then_some(mermaid::FORMAT.extensions[0])
+    }
 }
 
 impl MachineFormat {
@@ -46,6 +67,6 @@ impl MachineFormat {
         let parsed = (self.parse)(source, &mut draft);
         let read = draft.diagnostics.keep(parsed).and_then(|()| draft.finish());
         diagnostics.extend(draft.diagnostics);
-        read.map(|(machine, outline)| MachineFile { machine, format: self, outline })
+        read.map(|(machine, outline)| MachineFile { machine, text: Some((self, outline)) })
     }
 }

@@ -5,7 +5,7 @@ use mutineer_syntax::notation::quote;
 use mutineer_syntax::{Span, TextEdit, apply_edits};
 use rustc_hash::FxHashSet;
 
-use super::MachineFile;
+use super::MachineFormat;
 use super::arrows::TERMINAL;
 use super::draft::EVENTS_MARK;
 use super::statechart::{FINAL, INITIAL};
@@ -50,10 +50,15 @@ pub(super) struct Outline {
     pub end: u32,
 }
 
-impl MachineFile {
-    /// The whole file of a mutant of this machine. It reads back with the same states and events.
+pub(super) struct Rewriter<'a> {
+    pub machine: &'a Machine,
+    pub format: &'a MachineFormat,
+    pub outline: &'a Outline,
+}
+
+impl Rewriter<'_> {
     pub fn mutant_text(&self, mutant: &Machine) -> String {
-        let machine = &self.machine;
+        let machine = self.machine;
         let is_new = |new: &Transition| machine.transition(new.state, new.event).is_none();
         let mut added: Vec<_> = mutant.transitions().filter(is_new).collect();
         let changed = |s: &Statement| {
@@ -141,9 +146,9 @@ impl MachineFile {
         };
         let needs_mark = |carries: &dyn Fn(Transition) -> bool,
                           names: &dyn Fn(Transition) -> bool| {
-            gone(&self.machine, mutant, carries)
-                || gone(mutant, &self.machine, carries)
-                || gone(mutant, &self.machine, names)
+            gone(self.machine, mutant, carries)
+                || gone(mutant, self.machine, carries)
+                || gone(mutant, self.machine, names)
         };
         let initial = needs_mark(&|t| self.is_initial(t.state), &|t| self.is_initial(t.target))
             .then(|| (self.format.spelling.start)(INITIAL));

@@ -16,7 +16,13 @@ impl Reader<'_> {
             "an end is `Class[multiplicity] role name`, and the association closes with `end`";
         self.parser.require("end").map_err(|error| error.hint(hint))?;
         let header = Header { span: self.parser.since(start), ..header };
-        self.unit.associations.push(Association { header, ownership, is_class: false, ends });
+        self.unit.associations.push(Association {
+            header,
+            ownership,
+            dependency: self.dependency,
+            is_class: false,
+            ends,
+        });
         Ok(())
     }
 

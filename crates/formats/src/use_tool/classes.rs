@@ -60,6 +60,7 @@ impl Reader<'_> {
         class.header.span = start.to(self.parser.advance());
         if is_association {
             self.unit.associations.push(Association {
+                dependency: Default::default(),
                 header: class.header.clone(),
                 ownership,
                 is_class: true,
@@ -111,12 +112,8 @@ impl Reader<'_> {
         let ty = self.parser.after(Parser::type_name)?;
         let (initial, derivation) =
             (self.value_after(&["init"])?, self.value_after(&["derive", "derived"])?);
-        Ok(Attribute {
-            header: Header { span: self.parser.since(header.span), ..header },
-            ty,
-            initial,
-            derivation,
-        })
+        let header = Header { span: self.parser.since(header.span), ..header };
+        Ok(Attribute { initial, derivation, ..Attribute::new(header, ty) })
     }
 
     fn operation(&mut self, class: &Name, is_private: bool) -> Parsed<Operation> {

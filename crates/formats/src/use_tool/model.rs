@@ -3,7 +3,7 @@
 use mutineer_class_models::declaration::{Enumeration, Header, Invariant, Unit};
 use mutineer_class_models::ocl::ast::Name;
 use mutineer_class_models::ocl::{Parsed, Parser, Token};
-use mutineer_class_models::{Dialect, Ownership};
+use mutineer_class_models::{Dependency, Dialect, Ownership};
 use mutineer_syntax::{Diagnostics, Source, Span};
 
 const DECLARATIONS: [&str; 12] = [
@@ -33,6 +33,8 @@ pub(super) struct Reader<'a> {
     pub unit: Unit,
     /// Invariants in classes are numbered before those in a `constraints` section.
     pub later_invariants: Vec<Invariant>,
+    /// What the last annotations said of a dependency.
+    pub dependency: Dependency,
 }
 
 pub(super) fn parse(
@@ -60,6 +62,7 @@ impl<'a> Reader<'a> {
             parser,
             unit: Unit::new(Name::default(), source),
             later_invariants: Vec::new(),
+            dependency: Dependency::Given,
         })
     }
 
@@ -121,6 +124,15 @@ impl<'a> Reader<'a> {
                 .then(|| parser.bracketed(["(", ")"], setting))
                 .transpose()?
                 .unwrap_or_default();
+            if name.text.eq_ignore_ascii_case("Dependency") {
+                let mark = settings.first().and_then(|(.., value)| Dependency::named(value));
+                self.dependency = mark.ok_or_else(|| {
+                    parser
+                        .source
+                        .error(name.span, "this dependency has no known kind")
+                        .hint("write `@Dependency(kind=\"implicit\")` or `\"unchecked\"`")
+                })?;
+            }
             if name.text.eq_ignore_ascii_case("Visibility") {
                 let kind = settings
                     .iter()
@@ -143,10 +155,11 @@ impl<'a> Reader<'a> {
 
     /// The name that comes next, as the header of a declaration.
     pub fn header(&mut self, is_private: bool) -> Parsed<Header> {
-        self.parser.name().map(|name| Header { span: name.span, name, is_private })
+        self.parser.name().map(|name| Header { is_private, ..Header::named(name) })
     }
 
     fn declaration(&mut self) -> Parsed<()> {
+        self.dependency = Dependency::Given;
         let is_private = self.annotations()?;
         let start = self.parser.span();
         let is_abstract = self.parser.eat("abstract");
@@ -161,7 +174,11 @@ impl<'a> Reader<'a> {
                 let name = self.parser.after(Parser::name)?;
                 let literals = self.parser.bracketed(["{", "}"], Parser::name)?;
                 self.parser.eat(";");
-                self.unit.enumerations.push(Enumeration { name, literals });
+                self.unit.enumerations.push(Enumeration {
+                    name,
+                    literals,
+                    origin: Default::default(),
+                });
                 Ok(())
             }
             ("constraints", false) => self.parser.require("constraints"),

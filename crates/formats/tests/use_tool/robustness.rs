@@ -1,7 +1,7 @@
 //! Fuzzes the readers, and runs whatever they accept. `FUZZ_ROUNDS` makes a run longer.
 
 use fastrand::Rng;
-use mutineer_class_models::{ActionTest, Limits};
+use mutineer_class_models::{ClassTest, Limits};
 use mutineer_formats::use_tool::TestSuite;
 use mutineer_syntax::{Diagnostics, Source};
 
@@ -88,7 +88,7 @@ fn garbled_tests_run_or_are_refused_at_a_place() {
     let (mut rng, model) = (Rng::with_seed(0), model(LIBRARY));
     for _ in 0..rounds() {
         let mut diagnostics = Diagnostics::default();
-        let tests = ActionTest::read(
+        let tests = ClassTest::read(
             model.schema(),
             &Source::new("t", garbled(TESTS, &mut rng)),
             &mut diagnostics,

@@ -12,12 +12,12 @@ use crate::exit::{Outcome, Stop};
 use crate::inputs::{Files, Inputs, not_for_machines};
 use crate::options::Common;
 use crate::output::{check_report_path, print, print_data, print_json, write_file};
-use crate::states::build_state;
+use crate::states::Built;
 
 /// Draw a model, one of its mutants, or an object state, as SVG
 #[derive(Args)]
 pub struct Draw {
-    /// A model (.mmd, .puml, .dot or .use)
+    /// A state machine or a class model
     model: PathBuf,
     /// Where to write the picture [default: standard output]
     #[arg(long, short, value_name = "FILE.svg", required_if_eq("json", "true"))]
@@ -25,7 +25,7 @@ pub struct Draw {
     /// Mark what the mutant with this id changes
     #[arg(long, value_name = "ID")]
     mutant: Option<String>,
-    /// Draw the objects that this script (.soil or .cmd) builds; several run in turn
+    /// Draw the objects of an XMI file, or of a script (.soil or .cmd); further scripts run in turn
     #[arg(long, value_name = "FILE", conflicts_with = "mutant")]
     state: Vec<PathBuf>,
 }
@@ -63,7 +63,7 @@ impl Draw {
             }
             (Some(model), Some(_)) => {
                 return Ok(object_diagram(
-                    &mut build_state(Some(model), &self.state, false)?.session,
+                    &mut Built::sound(Some(model), &self.state, false)?.script.session,
                 )
                 .map_err(Failure::into_diagnostic)?);
             }

@@ -10,7 +10,7 @@ use crate::exit::{Outcome, Stop};
 use crate::inputs::{Files, go_on_unless_errors};
 use crate::options::Common;
 use crate::output::{print_data, print_json};
-use crate::states::build_state;
+use crate::states::Built;
 
 /// Evaluate an OCL expression, and print its value and type
 #[derive(Args)]
@@ -18,10 +18,11 @@ pub struct Eval {
     /// Such as "Set{1..3}->sum()"
     #[arg(allow_hyphen_values = true)]
     expression: String,
-    /// A class model (.use), whose types and operations the expression may use
+    /// A class model, whose types and operations the expression may use; again for a further
+    /// .ecore, .ocl or .invs file
     #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
-    /// A script (.soil or .cmd) that builds the objects; several run in turn
+    model: Vec<PathBuf>,
+    /// The objects: an XMI file, or a script (.soil or .cmd); further scripts run in turn
     #[arg(long, value_name = "FILE")]
     state: Vec<PathBuf>,
     /// The language, where no model sets it [default: use]
@@ -42,19 +43,19 @@ enum Language {
 
 impl Eval {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
-        let files = Files::read(self.model.as_slice())?;
-        let model = match (files.class_model(), &self.model, self.dialect) {
-            (Some(model), ..) => model.clone(),
+        let files = Files::read(&self.model)?;
+        let model = match (files.class_model(), self.model.first(), self.dialect) {
+            (Some(model), ..) => Some(model.clone()),
             (None, Some(path), _) => {
                 return Err(Stop::usage(
                     format!("{} is no class model", path.display()),
-                    "OCL needs a .use file",
+                    "OCL needs classes, and this holds a state machine",
                 ));
             }
-            (None, None, Some(Language::Ocl)) => Model::empty(Dialect::Standard),
-            (None, None, _) => Model::empty(Dialect::Use),
+            (None, None, Some(Language::Ocl)) => Some(Model::empty(Dialect::Standard)),
+            (None, None, _) => None,
         };
-        let mut session = build_state(Some(&model), &self.state, self.strict)?.session;
+        let mut session = Built::sound(model.as_ref(), &self.state, self.strict)?.script.session;
         let source = Source::new("<expression>", self.expression);
         let expression =
             Parser::whole(&source, session.model().schema().dialect)?.all(Parser::expression)?;

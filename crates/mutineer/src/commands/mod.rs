@@ -1,5 +1,6 @@
 pub mod check;
 pub mod completions;
+pub mod convert;
 pub mod diff;
 pub mod draw;
 pub mod eval;

@@ -172,5 +172,6 @@ fn summarise(subject: &dyn Subject, json: bool) -> Result<(), Diagnostic> {
 }
 
 fn path_of(folder: &Path, id: &str, inputs: &Inputs) -> PathBuf {
-    folder.join(id).with_extension(inputs.path.extension().unwrap_or_default())
+    let own = inputs.path.extension().unwrap_or_default();
+    folder.join(id).with_extension(inputs.model.mutant_extension().map_or(own, AsRef::as_ref))
 }

@@ -17,7 +17,7 @@ use crate::output::{check_report_path, print, print_diagnostics, print_json, wri
 /// Run tests on the model itself
 #[derive(Args)]
 pub struct Test {
-    /// A model and its tests: .tests or, for a class model, also .testsuite, .soil, .cmd or .in
+    /// A model and its tests: .tests or, for a class model, also .testsuite, .soil, .cmd, .in or .xmi
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Write JUnit XML

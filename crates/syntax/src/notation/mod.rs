@@ -6,5 +6,5 @@ mod quoting;
 mod write;
 
 pub use parse::{Step, Style, Test, parse};
-pub use quoting::{is_balanced, quote, split_outside, unquote};
+pub use quoting::{is_balanced, quote, split_bracket, split_outside, split_parameter, unquote};
 pub use write::write_test;

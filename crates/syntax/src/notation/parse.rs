@@ -76,12 +76,12 @@ fn without_comment<'a>(source: &Source, line: Snippet<'a>) -> Result<Snippet<'a>
     let mut nesting = Nesting::default();
     let comment = line.text.char_indices().find(|&(_, c)| {
         nesting.pass(c);
-        c == '#' && !nesting.quoted
+        c == '#' && !nesting.quoted && !nesting.in_string
     });
     let line = line.before(comment.map_or(line.text.len(), |(at, _)| at));
     source.require_readable(line.text, line.span())?;
     let unclosed = match nesting {
-        Nesting { quoted: true, .. } => "quote",
+        Nesting { quoted: true, .. } | Nesting { in_string: true, .. } => "quote",
         Nesting { depth: 1.., .. } => "bracket",
         _ => return Ok(line),
     };

@@ -41,14 +41,25 @@ pub fn unquote(text: &str) -> Cow<'_, str> {
 pub(super) struct Nesting {
     pub quoted: bool,
     pub depth: usize,
+    /// Inside a string in single quotes, which opens only where a parameter starts.
+    pub in_string: bool,
+    starts_parameter: bool,
     escaped: bool,
 }
 
 impl Nesting {
     pub fn pass(&mut self, c: char) {
+        let starts_parameter = self.starts_parameter;
+        self.starts_parameter = matches!(c, '(' | '{')
+            || (c == ',' && self.depth > 0)
+            || (starts_parameter && c.is_whitespace());
         match c {
             _ if self.escaped => self.escaped = false,
-            '\\' => self.escaped = self.quoted,
+            '\\' => self.escaped = self.quoted || self.in_string,
+            '\'' | '‘' | '’' if !self.quoted => {
+                self.in_string = !self.in_string && starts_parameter
+            }
+            _ if self.in_string => {}
             _ if is_double_quote(c) => self.quoted = !self.quoted,
             _ if self.quoted => {}
             '(' | '[' | '{' => self.depth += 1,
@@ -63,9 +74,22 @@ pub fn split_outside<'a>(
     snippet: Snippet<'a>,
     separators: &[&str],
 ) -> Option<(Snippet<'a>, Snippet<'a>)> {
-    let mut nesting = Nesting::default();
+    split_from(Nesting::default(), snippet, separators)
+}
+
+/// Splits the parameters that stand between two brackets at the first comma.
+pub fn split_parameter(snippet: Snippet) -> Option<(Snippet, Snippet)> {
+    split_from(Nesting { starts_parameter: true, ..Nesting::default() }, snippet, &[","])
+}
+
+fn split_from<'a>(
+    mut nesting: Nesting,
+    snippet: Snippet<'a>,
+    separators: &[&str],
+) -> Option<(Snippet<'a>, Snippet<'a>)> {
     for (at, c) in snippet.text.char_indices() {
-        if !nesting.quoted && nesting.depth == 0 && !c.is_ascii_alphanumeric() {
+        if !nesting.quoted && !nesting.in_string && nesting.depth == 0 && !c.is_ascii_alphanumeric()
+        {
             let rest = &snippet.text[at..];
             if let Some(separator) = separators.iter().find(|s| rest.starts_with(**s)) {
                 return Some((snippet.before(at), snippet.after(at + separator.len())));
@@ -74,6 +98,16 @@ pub fn split_outside<'a>(
         nesting.pass(c);
     }
     None
+}
+
+/// What the bracket at the start holds, and what follows `close`.
+pub fn split_bracket<'a>(snippet: Snippet<'a>, close: &str) -> Option<(Snippet<'a>, Snippet<'a>)> {
+    let mut nesting = Nesting::default();
+    let (at, _) = snippet.text.char_indices().find(|&(_, c)| {
+        nesting.pass(c);
+        nesting.depth == 0
+    })?;
+    Some((snippet.before(at).after(1), snippet.after(at).strip_prefix(close)?))
 }
 
 /// Whether every quote and bracket that opens also closes.

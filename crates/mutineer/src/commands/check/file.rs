@@ -10,8 +10,10 @@ use mutineer_syntax::wording::counted;
 use mutineer_syntax::{Diagnostics, Severity};
 use serde_json::{Value, json};
 
-use crate::files::{Disk, read_source};
-use crate::inputs::{not_for_machines, read_machine_tests, read_model, with_invariants};
+use crate::files::{Disk, kind_of, read_source};
+use crate::inputs::{
+    needs_eclipse_model, not_for_machines, read_machine_tests, read_model, with_invariants,
+};
 use crate::options::Observation;
 
 #[derive(Default)]
@@ -27,13 +29,14 @@ impl Checked {
     pub fn all(paths: &[PathBuf], observation: &Observation) -> Vec<Checked> {
         let mut checked: Vec<_> =
             paths.iter().map(|path| Checked { path: path.clone(), ..Checked::default() }).collect();
-        let kinds: Vec<_> = checked
-            .iter_mut()
-            .map(|file| file.diagnostics.keep(FileKind::of(&file.path)))
-            .collect();
+        let kinds: Vec<_> =
+            checked.iter_mut().map(|file| file.diagnostics.keep(kind_of(&file.path))).collect();
         for (file, kind) in checked.iter_mut().zip(&kinds) {
             if let Some(FileKind::Model(format)) = kind {
-                file.subject = read_model(&file.path, *format, &mut file.diagnostics);
+                file.subject = read_model(&file.path, *format, paths, &mut file.diagnostics);
+                if let Some(Subject::Classes(model)) = &file.subject {
+                    file.diagnostics.extend(format.lint(model));
+                }
                 file.describe_model(observation);
             }
         }
@@ -45,6 +48,10 @@ impl Checked {
                 Some(FileKind::Model(_)) => model = Some(index),
                 Some(FileKind::Tests(format)) => file.check_tests(format, subject.as_deref()),
                 Some(FileKind::Invariants) => file.add_invariants(subject),
+                Some(FileKind::Constraints) if model.is_none() => {
+                    file.diagnostics.push(needs_eclipse_model(&file.path))
+                }
+                Some(FileKind::Constraints) => file.about = "read with its model".into(),
                 None => {}
             }
             checked[index] = file;

@@ -4,24 +4,25 @@ mod state;
 use std::path::PathBuf;
 
 use clap::Args;
-use mutineer_subjects::{FileKind, Subject, TestFormat};
+use mutineer_subjects::{FileKind, Subject};
 use mutineer_syntax::Diagnostics;
 use serde_json::json;
 
 use self::file::Checked;
 use self::state::CheckedState;
 use crate::exit::{Outcome, Stop};
+use crate::files::kind_of;
 use crate::inputs::not_for_machines;
 use crate::options::{Common, Observation};
 use crate::output::{print, print_diagnostics, print_json};
 
-/// Read models and tests, and report errors and likely mistakes; with a script, check its objects
+/// Read models and tests, and report errors and likely mistakes; with objects, check those
 #[derive(Args)]
 pub struct Check {
     /// Models, and tests or invariants; those go with the model named before them, or else the first
     #[arg(required_unless_present = "state", value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A script (.soil or .cmd) that builds objects of the last model; several run in turn
+    /// Objects of the last model: an XMI file, or a script (.soil or .cmd); further scripts run in turn
     #[arg(long, value_name = "FILE")]
     state: Vec<PathBuf>,
     #[command(flatten)]
@@ -30,12 +31,7 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
-        let is_script = |path: &PathBuf| {
-            matches!(
-                FileKind::of(path),
-                Ok(FileKind::Tests(TestFormat::Script | TestFormat::Recording))
-            )
-        };
+        let is_script = |path: &PathBuf| matches!(kind_of(path), Ok(FileKind::Tests(format)) if format.builds_state());
         let (mut scripts, paths): (Vec<_>, Vec<_>) =
             self.files.iter().cloned().partition(is_script);
         if let (Some(script), false) = (scripts.first(), self.state.is_empty()) {

@@ -1,23 +1,36 @@
-//! Tests of a class model in the `.tests` notation: `!` statements, `?` queries and `check`.
+//! Tests of a class model in the `.tests` notation: events, `!` statements, `?` queries and `check`.
+
+mod read;
 
 use std::collections::BTreeSet;
 
 use mutineer_syntax::notation::{self, Style};
 use mutineer_syntax::wording::listed;
-use mutineer_syntax::{Diagnostic, Diagnostics, Location, Snippet, Source, Span};
+use mutineer_syntax::{Diagnostic, Diagnostics, Location, Source, Span};
 
-use crate::model::unknown;
+use self::read::read_step;
+use crate::events::{EventStep, life_state, life_states, object_named};
 use crate::ocl::Parser;
 use crate::ocl::ast::{Command, Expr, Name};
 use crate::{Failure, Model, Schema, Session, Type, Value};
 
-pub struct ActionTest {
+pub struct ClassTest {
     pub name: Option<String>,
     pub location: Location,
     steps: Vec<(Span, Step)>,
 }
 
+/// What must be seen after the events since the last outcome.
+enum Outcome {
+    Success,
+    Failure,
+    /// They were accepted, and an object is in a state.
+    InState(Name, Name),
+}
+
 enum Step {
+    /// An outcome may stand alone, after an action.
+    Event(Option<EventStep>, Option<Outcome>),
     Command {
         command: Command,
         is_accepted: bool,
@@ -31,21 +44,19 @@ enum Step {
     },
 }
 
-impl ActionTest {
+impl ClassTest {
     /// Every test that could be read; the others are reported to `diagnostics`.
-    pub fn read(
-        schema: &Schema,
-        source: &Source,
-        diagnostics: &mut Diagnostics,
-    ) -> Vec<ActionTest> {
+    pub fn read(schema: &Schema, source: &Source, diagnostics: &mut Diagnostics) -> Vec<ClassTest> {
         let tests =
             notation::parse(source, Style::Actions, diagnostics).into_iter().filter_map(|test| {
                 let steps = test.steps.iter().map(|step| {
                     let span = step.action.span().to(step.outcome.unwrap_or(step.action).span());
                     diagnostics.keep(read_step(schema, source, step)).map(|step| (span, step))
                 });
-                let steps = steps.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-                Some(ActionTest { name: test.name, location: source.at(test.span), steps })
+                let mut steps: Vec<_> =
+                    steps.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+                expect_success_before_actions(&mut steps);
+                Some(ClassTest { name: test.name, location: source.at(test.span), steps })
             });
         tests.collect()
     }
@@ -55,8 +66,11 @@ impl ActionTest {
     pub fn run(&self, model: &Model, warnings: &mut Diagnostics) -> Result<(), Failure> {
         let (source, mut session) = (&self.location.source, Session::new(model.clone()));
         session.is_outside = true;
+        let (last_event, mut refusal) =
+            (self.steps.iter().rposition(|(_, step)| matches!(step, Step::Event(..))), None);
         for ((span, step), number) in self.steps.iter().zip(1..) {
-            let mismatch = step.run(source, &mut session);
+            let mismatch =
+                step.run(source, &mut session, &mut refusal, last_event == Some(number - 1));
             warnings.extend(session.take_warnings());
             let Some(Mismatch { expected, seen, notes }) = mismatch? else { continue };
             let test =
@@ -66,6 +80,69 @@ impl ActionTest {
             return Err(Failure::Refused(source.error(*span, message).notes(notes)));
         }
         Ok(())
+    }
+}
+
+/// Events that no outcome follows must be accepted.
+fn expect_success_before_actions(steps: &mut [(Span, Step)]) {
+    let mut is_last = true;
+    for (_, step) in steps.iter_mut().rev() {
+        if let (Step::Event(_, outcome @ None), true) = (&mut *step, is_last) {
+            *outcome = Some(Outcome::Success);
+        }
+        is_last = !matches!(step, Step::Event(..));
+    }
+}
+
+impl Outcome {
+    fn mismatch(
+        &self,
+        source: &Source,
+        session: &Session,
+        refusal: Option<Vec<String>>,
+    ) -> Result<Option<Mismatch>, Failure> {
+        let (schema, state) = (session.model().schema(), session.state());
+        let (expected, seen) = match (self, &refusal) {
+            (Outcome::Success, None) | (Outcome::Failure, Some(_)) => return Ok(None),
+            (Outcome::Success, Some(_)) => ("success".to_string(), "failure".to_string()),
+            (Outcome::Failure, None) => ("failure".to_string(), "success".to_string()),
+            (Outcome::InState(name, wanted), Some(_)) => {
+                (format!("{} is {}", name.text, wanted.text), "failure".to_string())
+            }
+            (Outcome::InState(name, wanted), None) => {
+                let unbound = || {
+                    source
+                        .error(name.span, format!("there is no object `{}`", name.text))
+                        .hint("name it when it is created: `crY[]: name`")
+                };
+                let object = object_named(state, &name.text).ok_or_else(unbound)?;
+                let (known, states) = (
+                    life_states(schema, state.class_of(object)),
+                    life_state(schema, state, object),
+                );
+                if !known.contains(&&*wanted.text) {
+                    return Err(crate::unknown(
+                        source,
+                        wanted,
+                        &format!("state of `{}` named", name.text),
+                        known,
+                    )
+                    .into());
+                }
+                if states.contains(&&*wanted.text) {
+                    return Ok(None);
+                }
+                (
+                    format!("{} is {}", name.text, wanted.text),
+                    format!("{} is {}", name.text, states.join(" and ")),
+                )
+            }
+        };
+        Ok(Some(Mismatch {
+            expected: format!("`{expected}`"),
+            seen: format!("`{seen}`"),
+            notes: refusal.unwrap_or_default(),
+        }))
     }
 }
 
@@ -80,11 +157,44 @@ fn as_notes(diagnostic: &Diagnostic) -> Vec<String> {
 }
 
 impl Step {
-    fn run(&self, source: &Source, session: &mut Session) -> Result<Option<Mismatch>, Failure> {
+    /// `refusal` says why the first event since the last outcome was refused, if one was.
+    fn run(
+        &self,
+        source: &Source,
+        session: &mut Session,
+        refusal: &mut Option<Vec<String>>,
+        is_last_event: bool,
+    ) -> Result<Option<Mismatch>, Failure> {
         let mismatch = |expected: &str, seen: &str, notes| {
             Some(Mismatch { expected: format!("`{expected}`"), seen: format!("`{seen}`"), notes })
         };
         Ok(match self {
+            Step::Event(event, outcome) => {
+                match event.as_ref().map(|event| (event, session.fire(source, event))) {
+                    Some((event, Err(Failure::Refused(reason)))) => {
+                        refusal.get_or_insert_with(|| {
+                            vec![format!(
+                                "`{}` is refused: {}",
+                                source.slice(event.span),
+                                reason.message
+                            )]
+                        });
+                    }
+                    Some((_, Err(other))) => return Err(other),
+                    _ => {}
+                }
+                if is_last_event && refusal.is_none() {
+                    *refusal = session
+                        .check_associations()?
+                        .first()
+                        .map(|unmet| as_notes(&unmet.diagnostic));
+                }
+                outcome
+                    .as_ref()
+                    .map(|outcome| outcome.mismatch(source, session, refusal.take()))
+                    .transpose()?
+                    .flatten()
+            }
             Step::Command { command, is_accepted } => {
                 match (session.execute(source, command), is_accepted) {
                     (Ok(()), true) | (Err(Failure::Refused(_)), false) => None,
@@ -169,85 +279,4 @@ impl Session {
             _ => Err(Vec::new()),
         }
     }
-}
-
-fn read_step(schema: &Schema, source: &Source, step: &notation::Step) -> Result<Step, Diagnostic> {
-    let parser = |text: Snippet| Parser::new(source, text.span(), schema.dialect);
-    let wrong_outcome = |hint: &str| {
-        let outcome = step.outcome.unwrap_or(step.action);
-        source
-            .error(outcome.span(), format!("`{}` is no outcome of this step", outcome.text))
-            .hint(hint)
-    };
-    let is = |keyword: &str| {
-        step.outcome.is_some_and(|outcome| outcome.text.eq_ignore_ascii_case(keyword))
-    };
-    if let Some(text) = step.action.strip_prefix("!") {
-        if step.outcome.is_some() && !is("success") && !is("failure") {
-            return Err(wrong_outcome(
-                "a statement ends in `success` or `failure`; ask for a value with `?`",
-            ));
-        }
-        return Ok(Step::Command {
-            command: parser(text)?.all(Parser::command)?,
-            is_accepted: !is("failure"),
-        });
-    }
-    if let Some(text) = step.action.strip_prefix("?") {
-        return Ok(Step::Query(
-            parser(text)?.all(Parser::expression)?,
-            step.outcome.map(Snippet::span),
-        ));
-    }
-    let Some(only) = step.action.after_keyword("check") else {
-        let hint = "a step is a `!` statement, a `?` query or `check`, on a line of its own";
-        return Err(source
-            .error(step.action.span(), "this is no step of a class model's test")
-            .hint(hint));
-    };
-    let only = constraint_names(schema, source, only)?;
-    let violated = match step.outcome.filter(|_| !is("valid")) {
-        None => BTreeSet::new(),
-        Some(outcome) => match outcome.after_keyword("violates") {
-            Some(names) if !names.is_empty() => constraint_names(schema, source, names)?,
-            _ => {
-                return Err(wrong_outcome(
-                    "a check ends in `valid`, or in `violates Class::invariant, Association::role`",
-                ));
-            }
-        },
-    };
-    Ok(Step::Check { only, violated })
-}
-
-fn constraint_names(
-    schema: &Schema,
-    source: &Source,
-    mut list: Snippet,
-) -> Result<BTreeSet<String>, Diagnostic> {
-    let mut names = BTreeSet::new();
-    while !list.is_empty() {
-        let (written, rest) = list.split_while(|c| c != ',' && !c.is_whitespace());
-        list = rest.strip_prefix(",").unwrap_or(rest);
-        let ends = schema
-            .associations
-            .iter()
-            .flat_map(|a| a.ends.iter().map(|end| format!("{}::{}", a.name.text, end.role.text)));
-        let known: Vec<_> =
-            schema.invariant_ids().map(|id| schema.invariant_name(id)).chain(ends).collect();
-        let name = Name {
-            text: mutineer_syntax::names::canonical(written.text).into(),
-            span: written.span(),
-        };
-        if !known.iter().any(|known| *known == name.text) {
-            return Err(unknown(
-                source,
-                &name,
-                "invariant or multiplicity",
-                known.iter().map(String::as_str),
-            ));
-        }
-        names.insert(name.text.to_string());
-    }
-    Ok(names)
 }

@@ -1,0 +1,7 @@
+//! The `.uml` files of Eclipse UML2 and Papyrus.
+
+mod classifiers;
+mod properties;
+mod rules;
+
+pub use self::classifiers::read;

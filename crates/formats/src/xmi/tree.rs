@@ -1,0 +1,100 @@
+//! Objects as a tree of containers, and the paths that lead through it.
+
+use mutineer_class_models::{AssociationId, ObjectId, State, Value};
+
+use super::mapping::{Mapping, Slot};
+
+pub(super) const MOST_NESTED: usize = 10_000;
+
+pub(super) fn container(
+    mapping: &Mapping,
+    state: &State,
+    object: ObjectId,
+) -> Option<(AssociationId, ObjectId)> {
+    mapping.containments.iter().find_map(|&id| Some((id, state.across(object, id, 1).next()?)))
+}
+
+/// `root` gives a root's position and the number of roots.
+pub(super) fn path(
+    mapping: &Mapping,
+    state: &State,
+    mut object: ObjectId,
+    root: impl Fn(ObjectId) -> Option<(usize, usize)>,
+) -> Option<String> {
+    let mut segments = Vec::new();
+    while let Some((id, parent)) = container(mapping, state, object)
+        .filter(|_| root(object).is_none() && segments.len() <= MOST_NESTED)
+    {
+        let feature = mapping
+            .features(state.class_of(parent))
+            .all
+            .iter()
+            .find(|own| own.slot == Slot::Containment(id))?;
+        let position = state.across(parent, id, 0).position(|own| own == object)?;
+        segments.push(if feature.is_many {
+            format!("@{}.{position}", feature.name)
+        } else {
+            format!("@{}", feature.name)
+        });
+        object = parent;
+    }
+    let (position, roots) = root(object)?;
+    segments.push(if roots > 1 { format!("/{position}") } else { "/".into() });
+    segments.reverse();
+    Some(segments.join("/"))
+}
+
+/// The object at a path such as `//@books.0` or `/1/@books[isbn='7']`.
+pub(super) fn follow(
+    mapping: &Mapping,
+    state: &State,
+    roots: &[ObjectId],
+    path: &str,
+) -> Option<ObjectId> {
+    let mut segments = path.strip_prefix('/')?.split('/');
+    let first = segments
+        .next()
+        .filter(|first| !first.is_empty())
+        .map_or(Some(0), |first| first.parse().ok())?;
+    segments.try_fold(*roots.get(first)?, |object, segment| {
+        let segment = segment.strip_prefix('@')?;
+        let (name, rest) = segment.split_at(segment.find(['.', '[']).unwrap_or(segment.len()));
+        let (id, from) = match mapping.features(state.class_of(object)).named(name)?.slot {
+            Slot::Containment(id) => (id, 0),
+            Slot::Reference(id, from) => (id, from),
+            _ => return None,
+        };
+        match rest.strip_prefix('[').and_then(|keys| keys.strip_suffix(']')) {
+            Some(keys) => {
+                state.across(object, id, from).find(|&child| has_keys(mapping, state, child, keys))
+            }
+            None => {
+                let position =
+                    rest.strip_prefix('.').map_or(Some(0), |digits| digits.parse().ok())?;
+                Some(
+                    state.link(*state.links_at(object, id, from).get(position)?).objects()
+                        [1 - from],
+                )
+            }
+        }
+    })
+}
+
+fn has_keys(mapping: &Mapping, state: &State, object: ObjectId, keys: &str) -> bool {
+    keys.split(',').all(|key| {
+        let (name, text) = key.split_once('=').unwrap_or((key, ""));
+        let Some(Slot::Attribute(id)) =
+            mapping.features(state.class_of(object)).named(name).map(|feature| feature.slot)
+        else {
+            return false;
+        };
+        let (attribute, decoded) = (
+            &mapping.schema[id],
+            percent_encoding::percent_decode_str(text.trim_matches(['\'', '"']))
+                .decode_utf8_lossy(),
+        );
+        let wanted =
+            if text == "null" { Some(Value::Null) } else { mapping.value(attribute, &decoded) };
+        wanted.as_ref() == Some(state.get(object, attribute.cell))
+    })
+}

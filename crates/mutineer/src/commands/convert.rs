@@ -1,0 +1,110 @@
+use std::path::{Component, Path, PathBuf};
+
+use clap::Args;
+use mutineer_formats::{Written, class_diagrams, ecore, merode, xmi};
+use mutineer_subjects::{FileKind, ModelFormat, TestFormat};
+use serde_json::json;
+
+use crate::exit::{Outcome, Stop};
+use crate::inputs::Files;
+use crate::options::Common;
+use crate::output::{print, print_diagnostics, print_json, write_file};
+use crate::states::Built;
+
+/// Write a class model or its objects in another tool's format
+#[derive(Args)]
+pub struct Convert {
+    /// A class model, with any further .ecore, .ocl or .invs files
+    #[arg(required_unless_present = "state", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The new file: .ecore, .mxp, .mmd or .puml for the model, and .xmi or .model for objects
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    /// The objects: an XMI file, or a script (.soil or .cmd); further scripts run in turn
+    #[arg(long, value_name = "FILE")]
+    state: Vec<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl Convert {
+    pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
+        let name = self.output.display();
+        if self.output.is_file() && !self.force {
+            return Err(Stop::usage(
+                format!("{name} exists"),
+                "write to another file, or replace it with --force",
+            ));
+        }
+        let Written { text, warnings } = self.written()?;
+        write_file(&self.output, |out| out.write_all(text.as_bytes()))?;
+        print_diagnostics(&warnings.iter().cloned().collect());
+        if common.json {
+            print_json(&json!({ "path": name.to_string(), "diagnostics": warnings }))?;
+        } else {
+            print(|out| writeln!(out, "Wrote {name}"))?;
+        }
+        Ok(Outcome::Done)
+    }
+
+    fn written(&self) -> Result<Written, Stop> {
+        let files = Files::read(&self.files)?;
+        if let Some((path, _)) = files.tests.first() {
+            return Err(Stop::usage(
+                format!("{} is no model", path.display()),
+                "put `--state` before a file of objects or a script",
+            ));
+        }
+        let model = || {
+            files.class_model().ok_or_else(|| {
+                Stop::usage("no class model was given", "state machines are not converted")
+            })
+        };
+        match (FileKind::of(&self.output), self.state.is_empty()) {
+            (Ok(FileKind::Model(ModelFormat::Ecore)), true) => Ok(ecore::write(model()?)),
+            (Ok(FileKind::Model(ModelFormat::Merode)), true) => Ok(merode::write(model()?)?),
+            (Ok(FileKind::Model(ModelFormat::Diagram(_, Some(language)))), true) => {
+                Ok(class_diagrams::write(language, model()?))
+            }
+            (Ok(FileKind::Tests(TestFormat::Objects)), false) => {
+                let Built { script, documents, .. } = Built::sound(
+                    files.model.is_some().then(model).transpose()?,
+                    &self.state,
+                    true,
+                )?;
+                let text = xmi::write(
+                    script.session.model().schema(),
+                    script.session.state(),
+                    &documents,
+                    &|file| relative_uri(&self.output, file),
+                )?;
+                Ok(Written { text, warnings: Vec::new() })
+            }
+            _ => Err(Stop::usage(
+                format!("cannot write {}", self.output.display()),
+                "a model goes to .ecore, .mxp, .mmd or .puml, and a `--state` to .xmi or .model",
+            )),
+        }
+    }
+}
+
+/// How the file `from` refers to `to`.
+fn relative_uri(from: &Path, to: &str) -> String {
+    let parts = |path: &Path| {
+        let mut parts = Vec::new();
+        for part in std::path::absolute(path).unwrap_or_default().components() {
+            if part == Component::ParentDir {
+                parts.pop();
+            } else {
+                parts.push(part.as_os_str().to_string_lossy().into_owned());
+            }
+        }
+        parts
+    };
+    let (from, to) = (parts(from), parts(Path::new(to)));
+    let folder = &from[..from.len().saturating_sub(1)];
+    let shared = folder.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let path = "../".repeat(folder.len() - shared) + &to[shared..].join("/");
+    path.replace('%', "%25").replace(' ', "%20").replace('#', "%23")
+}
