@@ -65,8 +65,11 @@ pub fn object_diagram(session: &mut Session) -> Result<Graph, Failure> {
     let nodes: FxHashMap<_, _> = objects.into_iter().zip(0..).collect();
     for link in session.state().links() {
         let association = &schema[link.association];
-        let is_reflexive = |end: &End| {
-            association.ends.iter().filter(|other| other.class == end.class).count() > 1
+        let is_unnamed = association.written_name().is_empty();
+        let needs_role = |end: &End| {
+            let is_reflexive =
+                association.ends.iter().filter(|other| other.class == end.class).count() > 1;
+            !end.is_hidden && (is_reflexive || (is_unnamed && end.origin.name.is_none()))
         };
         let ends = link.objects().iter().zip(&association.ends).enumerate().map(
             |(index, (object, end))| {
@@ -78,7 +81,7 @@ pub fn object_diagram(session: &mut Session) -> Result<Graph, Failure> {
                     .map(|key| format!("[{}]", session.shown(key).brief()));
                 (
                     nodes[object],
-                    is_reflexive(end)
+                    needs_role(end)
                         .then(|| end.role.text.to_string())
                         .into_iter()
                         .chain(keys)

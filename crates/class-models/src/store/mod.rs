@@ -236,6 +236,11 @@ impl State {
         self.record(Change::Set(object, cell, old));
     }
 
+    /// As `set`, for a state that is being loaded: the journal does not record it.
+    pub fn load(&mut self, object: ObjectId, cell: AttributeId, value: Value) {
+        *self.cell(object, cell) = value;
+    }
+
     pub(crate) fn assign(&mut self, name: SmolStr, value: Value) {
         let old = self.scope.variables.insert(name.clone(), value.clone());
         self.record(Change::Assigned(Box::new((name, old.map(|old| Earlier::of(old, &value))))));

@@ -301,8 +301,10 @@ impl<'s> Diagram<'s> {
     }
 
     pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Option<Model> {
-        if let Some((_, span)) = self.open.last() {
-            self.draft.refuse(*span, "this is never closed", "end it with `}`");
+        if let Some((block, span)) = self.open.last() {
+            // An open class has swallowed the lines after it, but an open package does no harm.
+            let say = if matches!(block, Block::Class(_)) { Draft::refuse } else { Draft::warn };
+            say(&mut self.draft, *span, "this is never closed", "end it with `}`");
         }
         for own in &mut self.boxes {
             self.types.push(if own.is_enumeration {

@@ -79,6 +79,14 @@ impl Diagram<'_> {
         let is_type = |word: &str| !is_word(word) || primitive(word).is_some();
         match split_outside(text, char::is_whitespace)[..] {
             [first, _] if first.ends_with(',') => (text, ""),
+            [first, last]
+                if !is_type(first)
+                    && !is_type(last)
+                    && !last.contains(char::is_lowercase)
+                    && self.find(first).is_none() =>
+            {
+                (text, "")
+            }
             [name, ty]
                 if is_word(name)
                     && !is_type(name)

@@ -47,9 +47,7 @@ pub fn read(
     draft.complete_ocl(source, companions, resolver);
     let (types, classes, packages, opposites) = Default::default();
     let mut reader = Reader { draft, types, classes, packages, opposites };
-    for file in (0..forest.file_count())
-        .filter(|&file| library(forest.root(file).source().name()).is_none())
-    {
+    for file in (0..forest.file_count()).filter(|&file| !is_built_in(forest.root(file).source())) {
         forest.roots(file).into_iter().for_each(|root| reader.package(root));
     }
     let mut done = 0;
@@ -59,6 +57,10 @@ pub fn read(
     }
     reader.make_eobject_the_top();
     reader.draft.finish(diagnostics)
+}
+
+fn is_built_in(source: &Source) -> bool {
+    library(source.name()) == Some(source.name())
 }
 
 /// A package's URI stands for whichever file declares it: one that was named, or one nearby.

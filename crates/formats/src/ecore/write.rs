@@ -120,6 +120,11 @@ pub fn write(model: &Model) -> Written {
     written
 }
 
+/// EMF must be told what a type in another file is.
+fn with_kind(class: String) -> String {
+    if class.starts_with('#') { class } else { format!("ecore:EClass {class}") }
+}
+
 impl Metamodel<'_> {
     fn path(&self, package: &Package) -> String {
         let mut roots = self.packages.iter().filter(|own| own.parent.is_none());
@@ -329,7 +334,7 @@ impl Metamodel<'_> {
             format!("{}/{name}", self.here)
         };
         let reference = match (ty.innermost(), &origin.type_name, origin.type_uri) {
-            (Type::Class(class), ..) => self.class_reference(*class),
+            (Type::Class(class), ..) => with_kind(self.class_reference(*class)),
             (Type::Enumeration(id), ..) => {
                 self.reference_to(&self.schema[*id].name.text, &self.schema[*id].origin)
             }
@@ -401,7 +406,7 @@ impl Metamodel<'_> {
             .set("name", xml_name(&end.role.text));
         self.bounds(&end.multiplicity, end.is_ordered, !end.repeats);
         let target = self.class_reference(end.class);
-        self.out.set("eType", &target).set_if(
+        self.out.set("eType", with_kind(target.clone())).set_if(
             association.ownership == Ownership::Composition && to == 1,
             "containment",
             true,

@@ -1,5 +1,8 @@
 //! The references between objects: noted while the files are read, and made afterwards.
 
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
 use mutineer_class_models::{AssociationId, LinkId, ObjectId, State};
 use mutineer_syntax::{Diagnostic, Diagnostics, Joined, Resolver, Source, Span};
 use rustc_hash::FxHashMap;
@@ -51,7 +54,7 @@ impl Links {
             source.text().as_bytes().get(self.counted.0..span.start as usize).unwrap_or_default();
         self.counted = (
             self.counted.0 + passed.len(),
-            self.counted.1 + passed.iter().filter(|&&byte| byte == b'\n').count() as u32,
+            self.counted.1 + memchr::memchr_iter(b'\n', passed).count() as u32,
         );
         self.noted.push(Noted {
             object,
@@ -115,16 +118,28 @@ impl Links {
     }
 
     pub fn make(
-        mut self,
+        self,
         mapping: &Mapping,
         state: &mut State,
         documents: &Documents,
         diagnostics: &mut Diagnostics,
     ) {
-        for (object, id) in documents.ids.iter().rev() {
-            self.identified
-                .insert((documents.file_of(*object).unwrap_or_default(), id.clone()), *object);
-        }
+        let hasher = rustc_hash::FxBuildHasher;
+        let hash = |&index: &u32| hasher.hash_one(documents.ids[index as usize].1.as_str());
+        let mut ids = HashTable::with_capacity(documents.ids.len());
+        (0..documents.ids.len() as u32)
+            .for_each(|index| _ = ids.insert_unique(hash(&index), index, hash));
+        let by_id = |file: usize, id: &str| {
+            let entry = |index: &u32| &documents.ids[*index as usize];
+            let found = ids.find(hasher.hash_one(id), |index| {
+                entry(index).1 == id
+                    && documents.files[file].objects.contains(&entry(index).0.index())
+            });
+            found
+                .map(|index| entry(index).0)
+                .or_else(|| self.identified.get(&(file, id.into())).copied())
+        };
+        let mut last_lists = vec![None; documents.files.len()];
         let (schema, mut targets, mut index) = (mapping.schema, Vec::new(), 0);
         let key = |noted: &Noted| (noted.object, noted.association, noted.from);
         for group in self.noted.chunk_by(|a, b| key(a) == key(b)) {
@@ -137,8 +152,10 @@ impl Links {
                 let text = &self.texts[noted.start as usize
                     ..self.noted.get(index).map_or(self.texts.len(), |next| next.start as usize)];
                 for reference in references_in(text) {
-                    let found = self.resolve(mapping, state, documents, file, reference).and_then(
-                        |target| {
+                    let found = self.split(file, reference).and_then(|(file, fragment)| {
+                        let found = follow(mapping, state, &documents.files[file].roots, fragment, &mut last_lists[file]).or_else(|| by_id(file, fragment));
+                        let found = found.or_else(|| by_id(file, &percent_encoding::percent_decode_str(fragment).decode_utf8_lossy()));
+                        let target = found.ok_or_else(|| Diagnostic::error(format!("`{reference}` refers to no object")).hint("it may have been moved or removed; positions in a path count from 0"))?;
                             let class = state.class_of(target);
                             let mismatch = || {
                                 Diagnostic::error(format!(
@@ -172,26 +189,13 @@ impl Links {
         }
     }
 
-    fn resolve(
-        &self,
-        mapping: &Mapping,
-        state: &State,
-        documents: &Documents,
-        file: usize,
-        reference: &str,
-    ) -> Result<ObjectId, Diagnostic> {
-        let (uri, fragment) = reference.split_once('#').unwrap_or(("", reference));
-        let file = if uri.is_empty() { file } else { self.files[file][uri].clone()? };
-        let identified = |id: &str| self.identified.get(&(file, id.into())).copied();
-        let found = follow(mapping, state, &documents.files[file].roots, fragment)
-            .or_else(|| identified(fragment));
-        let found = found.or_else(|| {
-            identified(&percent_encoding::percent_decode_str(fragment).decode_utf8_lossy())
-        });
-        found.ok_or_else(|| {
-            Diagnostic::error(format!("`{reference}` refers to no object"))
-                .hint("it may have been moved or removed; positions in a path count from 0")
-        })
+    /// The file that a reference leads into, and the id or path there.
+    fn split<'t>(&self, file: usize, reference: &'t str) -> Result<(usize, &'t str), Diagnostic> {
+        match reference.bytes().position(|byte| byte == b'#') {
+            None => Ok((file, reference)),
+            Some(0) => Ok((file, &reference[1..])),
+            Some(at) => Ok((self.files[file][&reference[..at]].clone()?, &reference[at + 1..])),
+        }
     }
 }
 

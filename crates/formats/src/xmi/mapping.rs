@@ -45,7 +45,10 @@ pub(super) struct Features {
 
 impl Features {
     pub fn named(&self, name: &str) -> Option<&Feature> {
-        self.by_name.get(name).map(|&index| &self.all[index])
+        match self.all.len() {
+            ..12 => self.all.iter().find(|own| own.name == name),
+            _ => self.by_name.get(name).map(|&index| &self.all[index]),
+        }
     }
 }
 

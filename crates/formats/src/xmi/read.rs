@@ -10,7 +10,7 @@ use super::links::Links;
 use super::mapping::{Feature, Mapping, Slot};
 use super::tree::MOST_NESTED;
 use super::{Document, Documents};
-use crate::xml::{Attribute, Token, Tokens, local, open_file};
+use crate::xml::{Attribute, Token, Tokens, local, open_file, split_prefix};
 
 /// `None` if there are errors; they, and any warnings, go to `diagnostics`. It takes the source,
 /// so that a large text is gone before the references are made.
@@ -41,6 +41,7 @@ pub fn read(
             loaded: &mut loaded,
             open: Vec::new(),
             namespaces: Vec::new(),
+            locations: Vec::new(),
             lists: Vec::new(),
         }
         .read();
@@ -111,6 +112,8 @@ struct Reader<'r, 'm> {
     open: Vec<Open>,
     /// Each with the depth of the element that declares it.
     namespaces: Vec<(usize, &'r str, SmolStr)>,
+    /// The `xsi:schemaLocation`: each namespace, and then its file.
+    locations: Vec<SmolStr>,
     /// The values so far of many-valued attributes, for the objects that are open.
     lists: Vec<(ObjectId, AttributeId, Vec<Spelt>)>,
 }
@@ -187,6 +190,11 @@ impl<'r, 'm> Reader<'r, 'm> {
             self.namespaces.extend(
                 prefix.map(|prefix| (self.open.len(), prefix, SmolStr::new(&attribute.value))),
             );
+        }
+        if let Some(locations) =
+            self.open.is_empty().then(|| special(attributes, "schemaLocation")).flatten()
+        {
+            self.locations = locations.value.split_whitespace().map(SmolStr::new).collect();
         }
         let parent = match self.open.last() {
             None if local(name) == "XMI" => return Ok(Open::Wrapper),
@@ -285,7 +293,13 @@ impl<'r, 'm> Reader<'r, 'm> {
             .iter()
             .rfind(|(_, own, _)| *own == prefix)
             .map_or(prefix, |(.., uri)| uri);
-        mapping.class_named(uri, name).ok_or_else(|| {
+        let located = || {
+            self.locations
+                .chunks_exact(2)
+                .find(|pair| pair[0] == uri)
+                .and_then(|pair| mapping.class_named(&pair[1], name))
+        };
+        mapping.class_named(uri, name).or_else(located).ok_or_else(|| {
             match mapping.classes.iter().find(|(_, own)| own == name) {
                 Some((package, _)) => {
                     let package = &mapping.packages[*package];
@@ -362,9 +376,9 @@ impl<'r, 'm> Reader<'r, 'm> {
             .features(class)
             .defaults
             .iter()
-            .for_each(|&id| state.set(object, schema[id].cell, schema[id].default.clone()));
+            .for_each(|&id| state.load(object, schema[id].cell, schema[id].default.clone()));
         for Attribute { name, value, span } in attributes {
-            let done = match name.split_once(':') {
+            let done = match split_prefix(name) {
                 Some(("xmlns", _)) => Ok(()),
                 Some((_, "id")) => {
                     self.loaded.documents.ids.push((object, SmolStr::new(value)));
@@ -433,7 +447,7 @@ impl<'r, 'm> Reader<'r, 'm> {
         if attribute.origin.is_id {
             self.loaded.links.identify(text, object);
         }
-        self.loaded.state.set(object, attribute.cell, value);
+        self.loaded.state.load(object, attribute.cell, value);
         Ok(())
     }
 
@@ -451,7 +465,7 @@ impl<'r, 'm> Reader<'r, 'm> {
         {
             self.loaded.documents.spellings.insert((object, id), texts);
         }
-        self.loaded.state.set(object, attribute.cell, value);
+        self.loaded.state.load(object, attribute.cell, value);
     }
 }
 

@@ -44,13 +44,39 @@ pub(super) fn path(
     Some(segments.join("/"))
 }
 
+/// The list in which the last path ended, since the next one most likely ends there too.
+#[derive(Clone, Copy)]
+pub(super) struct List<'t> {
+    /// Up to the position.
+    path: &'t str,
+    object: ObjectId,
+    association: AssociationId,
+    from: usize,
+}
+
+impl List<'_> {
+    fn at(&self, state: &State, position: usize) -> Option<ObjectId> {
+        Some(
+            state
+                .link(*state.links_at(self.object, self.association, self.from).get(position)?)
+                .objects()[1 - self.from],
+        )
+    }
+}
+
 /// The object at a path such as `//@books.0` or `/1/@books[isbn='7']`.
-pub(super) fn follow(
+pub(super) fn follow<'t>(
     mapping: &Mapping,
     state: &State,
     roots: &[ObjectId],
-    path: &str,
+    path: &'t str,
+    last: &mut Option<List<'t>>,
 ) -> Option<ObjectId> {
+    if let Some(list) = last
+        && let Some(position) = path.strip_prefix(list.path).and_then(|digits| digits.parse().ok())
+    {
+        return list.at(state, position);
+    }
     let mut segments = path.strip_prefix('/')?.split('/');
     let first = segments
         .next()
@@ -71,10 +97,15 @@ pub(super) fn follow(
             None => {
                 let position =
                     rest.strip_prefix('.').map_or(Some(0), |digits| digits.parse().ok())?;
-                Some(
-                    state.link(*state.links_at(object, id, from).get(position)?).objects()
-                        [1 - from],
-                )
+                let end = rest.as_ptr().addr() - path.as_ptr().addr() + 1;
+                let list = List {
+                    path: path.get(..end).unwrap_or_default(),
+                    object,
+                    association: id,
+                    from,
+                };
+                *last = Some(list).filter(|_| !rest.is_empty());
+                list.at(state, position)
             }
         }
     })

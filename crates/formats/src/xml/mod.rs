@@ -7,6 +7,6 @@ mod tree;
 mod writer;
 
 pub(crate) use self::references::{open_file, references_in};
-pub(crate) use self::tokens::{Attribute, Token, Tokens, local};
+pub(crate) use self::tokens::{Attribute, Token, Tokens, local, split_prefix};
 pub(crate) use self::tree::{Forest, Node};
 pub(crate) use self::writer::Writer;

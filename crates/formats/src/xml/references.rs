@@ -10,12 +10,19 @@ const MOST_FILES: usize = 1000;
 
 /// The references in an attribute's value, without the types that stand before some.
 pub(crate) fn references_in(value: &str) -> impl Iterator<Item = &str> {
-    let mut is_in_key = false;
-    let tokens = value.split(move |c| {
-        is_in_key ^= c == '\'';
-        c == ' ' && !is_in_key
+    let (mut is_in_key, mut start) = (false, 0);
+    let parts = value.as_bytes().split(move |&byte| {
+        is_in_key ^= byte == b'\'';
+        byte == b' ' && !is_in_key
     });
-    tokens.filter(|token| !token.is_empty() && (token.contains(['#', '/']) || !token.contains(':')))
+    let tokens = parts.map(move |part| {
+        start += part.len() + 1;
+        &value[start - part.len() - 1..start - 1]
+    });
+    tokens.filter(|token| {
+        token.starts_with('/')
+            || (!token.is_empty() && (!token.contains(':') || token.contains(['#', '/'])))
+    })
 }
 
 /// Only files are opened: a path, or one in Eclipse's workspace, which is looked for further up.

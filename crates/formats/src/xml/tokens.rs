@@ -7,6 +7,9 @@ use mutineer_syntax::{Diagnostic, Source, Span};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
+/// Keeps the search for a repeated attribute linear.
+const MOST_COMPARED: usize = 64;
+
 pub(crate) enum Token<'s> {
     /// Its attributes are in [`Tokens::attributes`].
     Open(&'s str, Span),
@@ -33,7 +36,13 @@ pub(crate) struct Tokens<'s> {
 
 /// A name without its prefix.
 pub(crate) fn local(name: &str) -> &str {
-    name.rsplit_once(':').map_or(name, |(_, local)| local)
+    split_prefix(name).map_or(name, |(_, local)| local)
+}
+
+/// Names are short, so a plain loop beats the library's search.
+#[inline]
+pub(crate) fn split_prefix(name: &str) -> Option<(&str, &str)> {
+    name.bytes().position(|byte| byte == b':').map(|at| (&name[..at], &name[at + 1..]))
 }
 
 impl<'s> Tokens<'s> {
@@ -148,13 +157,17 @@ impl<'s> Tokens<'s> {
         }
         self.open.push(span);
         self.attributes.clear();
-        for attribute in tag.attributes() {
+        // The library's own check for repeats allocates for each element.
+        for attribute in tag.attributes().with_checks(false) {
             let attribute =
                 attribute.map_err(|error| self.malformed(span.start as usize, error))?;
             let (name, span) =
                 (source.slice(self.locate(attribute.key.0)), self.locate(&attribute.value));
+            if self.attributes.iter().take(MOST_COMPARED).any(|earlier| earlier.name == name) {
+                return Err(self.malformed(span.start as usize, format!("`{name}` is given twice")));
+            }
             let mut value = Cow::Borrowed(source.slice(span));
-            if value.bytes().any(|byte| byte < b' ' || byte == b'&') {
+            if value.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'&')) {
                 value = self.unescaped(
                     value.replace("\r\n", " ").replace(['\r', '\n', '\t'], " ").into(),
                     span,

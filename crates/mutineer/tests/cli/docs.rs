@@ -22,11 +22,11 @@ fn the_readme_shows_what_its_first_command_prints() {
 
 #[test]
 fn the_commands_in_the_guides_work() {
-    for name in ["state-machines", "class-models"] {
+    for name in ["state-machines", "class-models", "class-model-files", "events"] {
         let (guide, folder) = (page(&format!("docs/{name}.md")), Folder::new());
         let lines: Vec<_> =
             guide.lines().filter_map(|line| line.strip_prefix("mutineer ")).collect();
-        assert!(lines.len() >= 5);
+        assert!(lines.len() >= 4);
         for line in lines {
             folder.ends(0, &line.split(" #").next().unwrap().replace('"', ""));
         }

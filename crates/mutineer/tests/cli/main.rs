@@ -1,15 +1,20 @@
 //! Drives the built binary as users and scripts do.
 
 mod check;
+mod class_diagrams;
 mod class_models;
 mod diff;
 mod docs;
 mod draw;
+mod emf;
+mod events;
 mod generate;
+mod merode;
 mod mutants;
 mod notation;
 mod reports;
 mod run;
+mod uml;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -56,16 +61,35 @@ impl Folder {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mutineer"));
+        command.args(line.split_whitespace()).current_dir(self.0.path()).env("NO_COLOR", "1");
+        command
+    }
+
     /// Runs a command line, which must end with the exit code `code`.
     #[track_caller]
     fn ends(&self, code: i32, line: &str) -> Done {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_mutineer"));
-        command.args(line.split_whitespace()).current_dir(self.0.path()).env("NO_COLOR", "1");
-        let output = command.output().unwrap();
+        let output = self.command(line).output().unwrap();
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(code), "mutineer {line}\n{out}\n{err}");
         Done { out, err }
+    }
+
+    /// Replaces a text that must be in a file.
+    #[track_caller]
+    fn edited(self, name: &str, old: &str, new: &str) -> Folder {
+        assert!(self.read(name).contains(old), "no `{old}` in {name}");
+        self.write(name, self.read(name).replacen(old, new, 1));
+        self
+    }
+
+    /// Runs tests that are given as text.
+    #[track_caller]
+    fn tests(&self, code: i32, model: &str, tests: &str) -> Done {
+        self.write("given.tests", tests);
+        self.ends(code, &format!("test {model} given.tests"))
     }
 
     #[track_caller]

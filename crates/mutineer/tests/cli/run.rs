@@ -145,7 +145,7 @@ fn wrong_files_and_operators_are_named() {
     folder.ends(2, "run patient.tests").complains("no model was given");
     folder.ends(2, "run patient.mmd upload.dot").complains("one model at a time");
     folder.ends(2, "run absent.mmd").complains("cannot read absent.mmd");
-    folder.ends(2, "run patient.mmd notes.txt").complains("tests end in .tests");
+    folder.ends(2, "run patient.mmd notes.txt").complains("tests in .tests");
     folder.ends(2, "run patient.mmd --operators retraget").complains("did you mean `retarget`?");
     folder.ends(2, "run patient.mmd --operators change-output").complains("no mutant");
 }
