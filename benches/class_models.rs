@@ -6,15 +6,11 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use mutineer_formats::use_tool::{Script, read_model};
-use mutineer_syntax::{Diagnostic, Diagnostics, Resolver, Source};
+use mutineer_syntax::{Diagnostics, Source};
 
-struct NoFiles;
+use self::no_files::NoFiles;
 
-impl Resolver for NoFiles {
-    fn open(&self, _: &Source, path: &str) -> Result<Source, Diagnostic> {
-        Err(Diagnostic::error(format!("this benchmark opens no further file, such as {path}")))
-    }
-}
+mod no_files;
 
 /// The number of objects in the state that was checked.
 fn load_run_and_check(model: &str, script: &str) -> Result<usize, Box<dyn Error>> {

@@ -32,6 +32,8 @@ pub enum Reason {
     NotReached,
     Unreachable,
     SameBehaviour,
+    TypeCheck,
+    Timeout,
 }
 
 impl Reason {
@@ -39,6 +41,8 @@ impl Reason {
         match self {
             Reason::NotReached => "no test reaches it",
             Reason::Unreachable => "no run can reach it",
+            Reason::TypeCheck => "a test no longer type-checks",
+            Reason::Timeout => "a test runs into a limit",
             Reason::SameBehaviour => "nothing that is observed changes",
         }
     }

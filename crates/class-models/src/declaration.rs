@@ -6,6 +6,7 @@ use crate::ocl::ast::{Expr, Name, Statement, TypeName, Variable};
 use crate::{Behaviour, Dependency, Multiplicity, Origin, Ownership, Value};
 
 /// The declarations of one file.
+#[derive(Clone)]
 pub struct Unit {
     pub name: Name,
     pub source: Source,
@@ -35,6 +36,7 @@ impl Unit {
     }
 }
 
+#[derive(Clone)]
 pub struct Import {
     /// An earlier unit.
     pub unit: usize,
@@ -42,6 +44,7 @@ pub struct Import {
     pub names: Option<Vec<Name>>,
 }
 
+#[derive(Clone)]
 pub struct Enumeration {
     pub name: Name,
     pub literals: Vec<Name>,
@@ -69,7 +72,7 @@ impl Header {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Class {
     pub header: Header,
     pub is_abstract: bool,
@@ -80,6 +83,7 @@ pub struct Class {
     pub protocols: Vec<Protocol>,
 }
 
+#[derive(Clone)]
 pub struct Attribute {
     pub header: Header,
     pub ty: TypeName,
@@ -104,7 +108,7 @@ impl Attribute {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Operation {
     pub header: Header,
     pub parameters: Vec<Variable>,
@@ -129,7 +133,7 @@ impl Syntax {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Association {
     pub header: Header,
     pub ownership: Ownership,
@@ -174,6 +178,7 @@ pub struct Invariant {
 }
 
 /// A pre- or postcondition.
+#[derive(Clone)]
 pub struct Contract {
     pub span: Span,
     pub class: Name,
@@ -186,18 +191,21 @@ pub struct Contract {
 }
 
 /// A protocol state machine: in which order a class's operations may be called.
+#[derive(Clone)]
 pub struct Protocol {
     pub name: Name,
     pub states: Vec<ProtocolState>,
     pub transitions: Vec<ProtocolTransition>,
 }
 
+#[derive(Clone)]
 pub struct ProtocolState {
     pub name: Name,
     pub is_initial: bool,
     pub invariant: Option<Expr>,
 }
 
+#[derive(Clone)]
 pub struct ProtocolTransition {
     pub source: Name,
     pub target: Name,

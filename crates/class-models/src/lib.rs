@@ -23,15 +23,15 @@ mod value;
 pub use check::{Findings, Violation};
 pub use eval::{Failure, Limits, Observer};
 pub use events::{
-    Behaviour, Effect, Event, LifeCycle, LifeState, LifeTransition, Method, PathConstraint,
-    lint_dependencies,
+    Behaviour, Effect, Event, EventStep, LifeCycle, LifeState, LifeTransition, Method,
+    PathConstraint, life_state, lint_dependencies, object_named,
 };
 pub use model::*;
 pub use origin::{Facts, Origin, Package};
 pub use picture::{class_diagram, object_diagram};
 pub use session::{Answer, Contract, Session};
 pub use store::{Link, LinkId, Mark, ObjectId, State};
-pub use suite::ClassTest;
+pub use suite::{ClassTest, Expected, Step};
 pub use value::{Collection, Kind, Shown, Value};
 
 /// Which language the expressions are in.

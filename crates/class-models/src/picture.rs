@@ -7,10 +7,15 @@ use crate::declaration::Header;
 use crate::ocl::ast::Name;
 use crate::{Association, Class, Dependency, End, Failure, Ownership, Schema, Session, Type};
 
+/// The keys count through the classes, and then the associations.
 pub fn class_diagram(schema: &Schema) -> Graph {
     let mut graph = Graph { title: schema.name().to_string(), ..Graph::default() };
     for (index, class) in schema.classes.iter().enumerate() {
-        graph.nodes.push(Node { place: class.origin.place, ..class_box(schema, class) });
+        graph.nodes.push(Node {
+            key: Some(index),
+            place: class.origin.place,
+            ..class_box(schema, class)
+        });
         let parents = class.parents.iter().map(|parent| Arrow {
             from: parent.index(),
             to: index,
@@ -35,7 +40,8 @@ pub fn class_diagram(schema: &Schema) -> Graph {
             vec![literals],
         ));
     }
-    for association in &schema.associations {
+    for (association, key) in schema.associations.iter().zip(schema.classes.len()..) {
+        let first = graph.arrows.len();
         let ends = association.ends.iter().map(|end| (end.class.index(), end_label(schema, end)));
         connect(
             &mut graph,
@@ -43,6 +49,7 @@ pub fn class_diagram(schema: &Schema) -> Graph {
             ends.collect(),
             association.class.map(|class| class.index()),
         );
+        graph.arrows[first..].iter_mut().for_each(|arrow| arrow.key = Some(key));
     }
     graph
 }

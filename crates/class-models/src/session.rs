@@ -1,5 +1,7 @@
 //! A state under a model, and what a user can do to it: commands, queries, checks and undo.
 
+use std::sync::Arc;
+
 use mutineer_syntax::{Diagnostic, Source, Span};
 use rustc_hash::FxHashSet;
 
@@ -30,7 +32,10 @@ pub enum Contract<'a> {
 
 pub struct Session<O = ()> {
     model: Model,
-    state: State,
+    /// Shared with its forks until one of them changes it.
+    state: Arc<State>,
+    /// Why the first event since a test's last outcome was refused, if one was.
+    pub(crate) refusal: Option<Vec<String>>,
     work: Workspace,
     pub observer: O,
     /// Whether commands and queries are a test's, which cannot use what is private.
@@ -49,7 +54,7 @@ impl Session {
     }
 
     pub fn with_state(model: Model, state: State) -> Self {
-        Session { state, ..Session::new(model) }
+        Session { state: Arc::new(state), ..Session::new(model) }
     }
 }
 
@@ -64,9 +69,20 @@ impl<O: Observer> Session<O> {
             is_outside: false,
             commands,
             last_entered: None,
+            refusal: None,
             disabled,
             negated,
         }
+    }
+
+    /// The same moment under a variant that keeps states, as a test's session that explains nothing.
+    pub fn fork<P: Observer>(&self, model: Model, observer: P) -> Session<P> {
+        let mut fork = Session::observed(model, observer);
+        (fork.state, fork.refusal, fork.commands) =
+            (self.state.clone(), self.refusal.clone(), self.commands.clone());
+        (fork.last_entered, fork.is_outside, fork.work.is_quiet, fork.work.limits) =
+            (self.last_entered, true, true, self.work.limits);
+        fork
     }
 
     pub fn model(&self) -> &Model {
@@ -119,7 +135,7 @@ impl<O: Observer> Session<O> {
     }
 
     pub fn roll_back(&mut self, mark: Mark) {
-        self.state.roll_back(mark);
+        Arc::make_mut(&mut self.state).roll_back(mark);
         self.commands.truncate(self.commands.partition_point(|&start| start < mark));
         self.last_entered.take_if(|entered| *entered > mark);
     }
@@ -127,7 +143,7 @@ impl<O: Observer> Session<O> {
     /// Takes back the last command, if there is one.
     pub fn undo(&mut self) -> bool {
         let Some(mark) = self.commands.pop() else { return false };
-        self.state.roll_back(mark);
+        Arc::make_mut(&mut self.state).roll_back(mark);
         self.last_entered.take_if(|entered| *entered > mark);
         true
     }
@@ -143,6 +159,7 @@ impl<O: Observer> Session<O> {
         let mut compiler = Compiler::new(schema, schema.root(), source, Some(&self.state));
         (compiler.is_outside, compiler.has_past) = (self.is_outside, has_past);
         let compiled = compile(&mut compiler)?;
+        self.observer.uses(&compiler.uses);
         self.work.renew();
         self.work.forget();
         self.work.stack.resize(compiler.slots as usize, Value::Null);
@@ -158,7 +175,7 @@ impl<O: Observer> Session<O> {
     fn executor<'a>(&'a mut self, source: &'a Source) -> Executor<'a, O> {
         Executor {
             model: &self.model,
-            state: &mut self.state,
+            state: Arc::make_mut(&mut self.state),
             work: &mut self.work,
             observer: &mut self.observer,
             base: 0,
@@ -179,7 +196,7 @@ impl<O: Observer> Session<O> {
             }
         };
         if done.is_err() {
-            self.state.roll_back(mark);
+            Arc::make_mut(&mut self.state).roll_back(mark);
         }
         if done.is_ok() || mark != start {
             self.commands.push(start);
@@ -192,7 +209,8 @@ impl<O: Observer> Session<O> {
             self.prepare(source, false, |compiler| compiler.statement(statement))?;
         self.executor(source).run(&action)?;
         for (name, slot) in assigned {
-            self.state.assign(name, std::mem::take(&mut self.work.stack[slot as usize]));
+            Arc::make_mut(&mut self.state)
+                .assign(name, std::mem::take(&mut self.work.stack[slot as usize]));
         }
         Ok(())
     }
@@ -221,7 +239,7 @@ impl<O: Observer> Session<O> {
             .zip(call.values.iter().cloned())
             .collect();
         self.last_entered = Some(call.entered);
-        self.state.enter(Scope { variables, call: Some(call) });
+        Arc::make_mut(&mut self.state).enter(Scope { variables, call: Some(call) });
         Ok(())
     }
 
@@ -256,7 +274,7 @@ impl<O: Observer> Session<O> {
             (None, None) => Value::Null,
         };
         self.work.renew();
-        self.state.leave();
+        Arc::make_mut(&mut self.state).leave();
         *kept = self.state.mark();
         self.executor(source).end(call, value)
     }
@@ -378,18 +396,21 @@ impl<O: Observer> Session<O> {
         Ok(Findings { structure, invariants })
     }
 
-    pub(crate) fn check_associations(&mut self) -> Result<Vec<crate::Violation>, Failure> {
+    pub fn check_associations(&mut self) -> Result<Vec<crate::Violation>, Failure> {
         self.evaluator().check_structure()
     }
 
     /// Fires an event, whole or not at all.
-    pub(crate) fn fire(&mut self, source: &Source, step: &EventStep) -> Result<(), Failure> {
+    pub fn fire(&mut self, source: &Source, step: &EventStep) -> Result<(), Failure> {
         let mark = self.state.mark();
         self.work.renew();
-        let done = self.executor(source).fire(step);
+        let done = step
+            .resolved(self.model.schema(), source)
+            .map_err(Failure::from)
+            .and_then(|trigger| self.executor(source).fire(step, trigger));
         match done {
             Ok(()) => self.commands.push(mark),
-            Err(_) => self.state.roll_back(mark),
+            Err(_) => Arc::make_mut(&mut self.state).roll_back(mark),
         }
         done.map_err(|failure| placed(failure, source, step.span))
     }

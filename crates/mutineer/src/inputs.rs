@@ -82,18 +82,21 @@ pub fn go_on_unless_errors(diagnostics: Diagnostics) -> Result<(), Stop> {
 /// At most one model, with any further invariants in it, and the files of tests.
 pub struct Files {
     pub model: Option<(PathBuf, Subject)>,
+    pub format: Option<ModelFormat>,
     pub tests: Vec<(PathBuf, TestFormat)>,
+    pub accepted: Vec<PathBuf>,
 }
 
 impl Files {
     /// The files may come in any order.
     pub fn read(paths: &[PathBuf]) -> Result<Files, Stop> {
         let (mut models, mut invariants, mut tests) = (Vec::new(), Vec::new(), Vec::new());
-        let mut constraints = None;
+        let (mut constraints, mut accepted) = (None, Vec::new());
         for path in paths {
             match kind_of(path)? {
                 FileKind::Model(format) => models.push((path, format)),
                 FileKind::Invariants => invariants.push(path),
+                FileKind::Accepted => accepted.push(path.clone()),
                 FileKind::Constraints => constraints = Some(path),
                 FileKind::Tests(format) if tests.contains(&(path.clone(), format)) => {}
                 FileKind::Tests(format) => tests.push((path.clone(), format)),
@@ -114,6 +117,7 @@ impl Files {
             ));
         }
         let mut diagnostics = Diagnostics::default();
+        let format = models.last().map(|(_, format)| *format);
         let mut model = models.pop().and_then(|(path, format)| {
             Some((path.clone(), read_model(path, format, paths, &mut diagnostics)?))
         });
@@ -129,7 +133,7 @@ impl Files {
                 _ => diagnostics.push(not_for_machines(path)),
             }
         }
-        go_on_unless_errors(diagnostics).map(|()| Files { model, tests })
+        go_on_unless_errors(diagnostics).map(|()| Files { model, format, tests, accepted })
     }
 
     pub fn class_model(&self) -> Option<&Model> {
@@ -145,21 +149,20 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn read(paths: &[PathBuf]) -> Result<Inputs, Stop> {
-        Inputs::of(Files::read(paths)?)
-    }
-
-    pub fn of(Files { model, tests }: Files) -> Result<Inputs, Stop> {
+    pub fn of(Files { model, tests, accepted, .. }: Files) -> Result<Inputs, Stop> {
+        if let Some(path) = accepted.first() {
+            return Err(not_for_machines(path).into());
+        }
         let (path, model) = match model {
             Some((path, Subject::Machine(model))) => (path, model),
             Some((path, Subject::Classes(_))) => {
                 let message = format!(
-                    "{} is a class model, and this command takes a state machine",
+                    "{} is a class model, and a state machine is needed here",
                     path.display()
                 );
                 return Err(Stop::usage(
                     message,
-                    "class models work with `check`, `eval`, `test`, `draw` and `convert`; name a life cycle as `model.mxp#Type`",
+                    "give two models of one kind; a life cycle is `model.mxp#Type`",
                 ));
             }
             None => {

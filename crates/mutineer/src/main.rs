@@ -1,5 +1,7 @@
 //! The command line. Each command is a file in `commands/`.
 
+mod accepted;
+mod class_inputs;
 mod commands;
 mod exit;
 mod files;

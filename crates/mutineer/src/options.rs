@@ -2,6 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use mutineer_analysis::OperatorSet;
+use mutineer_class_mutation::Selection;
 use mutineer_state_machines::{Machine, Mutation, OPERATORS, Observe};
 use mutineer_syntax::Diagnostic;
 use mutineer_syntax::wording::listed;
@@ -32,7 +33,7 @@ enum Seen {
     Acceptance,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Observation {
     /// What a tester can see [default: outputs for a Mealy or Moore machine, acceptance for an
     /// acceptor, and else states]
@@ -54,11 +55,17 @@ impl Observation {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Mutating {
-    /// Use only these operators, with commas between; `mutineer explain` lists them
+    /// Use only these operators, with commas between, or `all`; `mutineer explain` lists them
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     operators: Vec<String>,
+    /// For a class model: join this many faults in each mutant
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
+    order: Option<u8>,
+    /// With --order: make this many such mutants
+    #[arg(long, value_name = "M", requires = "order", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    sample: u32,
     #[command(flatten)]
     observation: Observation,
 }
@@ -72,7 +79,33 @@ impl Mutating {
         }
     }
 
+    /// Every operator, so that any id can be found.
+    pub fn all() -> Self {
+        Mutating { operators: vec!["all".into()], ..Mutating::default() }
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.operators.is_empty() && self.order().is_none()
+    }
+
+    pub fn selection(&self) -> Result<Selection, Diagnostic> {
+        if self.observation.asked().is_some() {
+            return Err(Diagnostic::error("--observe is for state machines")
+                .hint("a class model's tests say what they look at"));
+        }
+        Selection::named(&self.operators)
+    }
+
+    /// The number of faults in each mutant and the number of mutants, above the first order.
+    pub fn order(&self) -> Option<(usize, usize)> {
+        self.order.filter(|&order| order > 1).map(|order| (order.into(), self.sample as usize))
+    }
+
     pub fn of<'m>(&self, machine: &'m Machine) -> Result<Mutation<'m>, Diagnostic> {
+        if self.order().is_some() {
+            return Err(Diagnostic::error("--order is for class models")
+                .hint("for several faults in a state machine, use `generate --complete`"));
+        }
         let operators = OperatorSet::named(&OPERATORS, &self.operators)?;
         Mutation::new(machine, self.observation.of(machine)?, operators)
     }

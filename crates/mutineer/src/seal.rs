@@ -2,17 +2,20 @@
 
 use twox_hash::XxHash3_64;
 
-const MARK: &str = "# checksum ";
+const MARK: &str = " checksum ";
 
-pub fn sealed(mut text: String) -> String {
+/// `comment` starts a comment in the file's language.
+pub fn sealed(mut text: String, comment: &str) -> String {
     text.truncate(text.trim_end().len());
-    let seal = format!("\n\n{MARK}{}\n", checksum(&text));
+    let seal = format!("\n\n{comment}{MARK}{}\n", checksum(&text));
     text + &seal
 }
 
 /// Whether replacing the text loses nobody's work. Git may have changed its line ends.
 pub fn is_sealed(text: &str) -> bool {
-    let holds = |(body, sum): (&str, &str)| sum.trim_end() == checksum(&body.replace("\r\n", "\n"));
+    let holds = |(body, sum): (&str, &str)| {
+        sum.trim_end() == checksum(&body.trim_end_matches(['#', '-']).replace("\r\n", "\n"))
+    };
     text.is_empty() || text.rsplit_once(MARK).is_some_and(holds)
 }
 

@@ -37,6 +37,7 @@ type MutantRow = [
 
 interface Place extends Located {
   site: number;
+  key: number;
   element: string;
   counts: Counts;
   mark: Mark;
@@ -50,11 +51,14 @@ interface Change {
   removes: boolean;
   adds: { from: number; to: number; label: string } | null;
   detail: string | null;
+  excerpt: [before: string, old: string, now: string, after: string] | null;
+  objects: string | null;
 }
 
 interface Page {
   score: string;
   note: string;
+  sentences: string[];
   counts: Counts;
   operators: OperatorRow[];
   tests: TestRow[];

@@ -19,7 +19,7 @@ class Diagram {
     this.svg.querySelectorAll(".lit, .gone").forEach((element) => element.classList.remove("lit", "gone"));
     this.overlay.replaceChildren();
     this.svg.classList.toggle("focused", place !== undefined);
-    const own = place && this.light(place.site);
+    const own = place && this.light(place.key);
     this.viewport.fit();
     if (!own) return;
     const trail = mutant?.witness?.[1] ?? [];

@@ -14,6 +14,9 @@ function showDiagramTools({ viewport }) {
 
 /** @param {Diagram} diagram @param {Mutant} [mutant] */
 function caption({ crowded }, mutant) {
+  if (mutant && !mutant.witness?.[1].length && !mutant.change?.removes && !mutant.change?.adds) {
+    return "The fault is in the highlighted element.";
+  }
   if (mutant) {
     return `Red is gone in the mutant, and blue is new. ${crowded ? "The test takes the highlighted way." : "Numbers follow the steps of the test."}`;
   }
@@ -23,7 +26,7 @@ function caption({ crowded }, mutant) {
 function start() {
   const svg = byId("canvas").querySelector("svg");
   const diagram = svg && new Diagram(svg, (site) => {
-    const place = page.places.find((place) => place.site === site);
+    const place = page.places.find((place) => place.key === site);
     if (place) places.open(place);
   });
   const places = new Places(byId("places"), (place, mutant) => {

@@ -82,14 +82,29 @@ class Places {
       this.panel.querySelector(".chosen")?.classList.remove("chosen");
       self.classList.add("chosen");
       this.onShow(place, mutant);
-    }, mutant.description, h("span.id", mutant.id));
+    }, mutant.description, excerpt(mutant), h("span.id", mutant.id));
     const heading = mutants.length === 1 ? "This test catches this fault" : `This test catches these ${grouped(mutants.length)} faults`;
     return h(
       "article",
       witness && h("div.witness", h("p", heading, button("link", (self) => copy(witness[0], self), "Copy")), h("code", witness[0])),
+      objects(mutants[0]),
       inBatches(mutants, 3, fault),
     );
   }
+}
+
+/** A constraint with the mutant's change in it. @param {Mutant} mutant */
+function excerpt({ change }) {
+  if (!change?.excerpt) return null;
+  const [before, old, now, after] = change.excerpt.map((text) => text.replace(/\s+/g, " "));
+  return h("code.excerpt", before, h("del", old), h("ins", now), after);
+}
+
+/** The object diagram of a mutant's witness. As an image, it can run nothing. @param {Mutant} [mutant] */
+function objects(mutant) {
+  const svg = mutant?.change?.objects;
+  if (!svg) return null;
+  return Object.assign(h("img.objects"), { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: "The objects at the end of this test" });
 }
 
 /** @param {Counts} counts */

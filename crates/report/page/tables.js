@@ -5,7 +5,7 @@ function showScore(element) {
   fill(
     element,
     h("p.figure", page.score),
-    h("div", h("p", h("strong", "Mutation score"), ` with ${counted(page.tests.length, "test")}`), bar(page.counts), h("p.muted", tally(page.counts))),
+    h("div", h("p", h("strong", "Mutation score"), ` with ${counted(page.tests.length, "test")}`), bar(page.counts), h("p.muted", tally(page.counts)), ...page.sentences.map((sentence) => h("p.muted.extra", sentence))),
   );
 }
 

@@ -5,8 +5,12 @@ use mutineer_diagram::{Arrow, Graph, Mark};
 use serde::Serialize;
 
 pub trait Illustrated: Sync {
-    /// The subject as a graph in which each element's key is its site.
     fn graph(&self) -> Graph;
+
+    /// The key of the graph's element that shows a site. Several sites may share one.
+    fn key(&self, site: usize) -> usize {
+        site
+    }
 
     /// What a reader must know to understand the colours.
     fn note(&self) -> &'static str;
@@ -15,7 +19,7 @@ pub trait Illustrated: Sync {
 
     /// The subject's graph, with what a mutant removes and adds marked on it.
     fn graph_of(&self, mutant: Mutant) -> Graph {
-        let (mut graph, Change { removes, adds, detail }) = (self.graph(), self.change(mutant));
+        let (mut graph, Change { removes, adds, detail, .. }) = (self.graph(), self.change(mutant));
         let key = Some(mutant.site);
         if let Some(arrow) = graph.arrows.iter_mut().find(|arrow| removes && arrow.key == key) {
             arrow.mark = Mark::Removed;
@@ -39,6 +43,10 @@ pub struct Change {
     pub adds: Option<NewArrow>,
     /// A new detail for the node of the mutant's site.
     pub detail: Option<String>,
+    /// For a change of text: what stands before it, the old text, the new, and what follows.
+    pub excerpt: Option<[String; 4]>,
+    /// The objects of its witness, as SVG.
+    pub objects: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]

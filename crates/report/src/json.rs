@@ -29,6 +29,7 @@ pub fn write_json(out: &mut dyn Write, report: &Report, listing: Listing) -> io:
     if let Some(sets) = &summary.kill_sets {
         document.serialize_entry("subsuming", &sets.iter().len())?;
     }
+    report.extras.iter().try_for_each(|extra| document.serialize_entry(extra.key, &extra.value))?;
     if listing == Listing::EveryMutant {
         document.serialize_entry("places", &place_rows(report))?;
         document.serialize_entry("mutants", &MutantRows(report))?;

@@ -13,5 +13,5 @@ pub use html::write_html;
 pub use illustrated::{Change, Illustrated, NewArrow};
 pub use json::{Listing, write_json};
 pub use junit::{Case, CaseResult, JUnit, write_junit};
-pub use report::{Report, percent};
+pub use report::{Extra, Report, percent};
 pub use terminal::{write_figures, write_screen, write_survivors};

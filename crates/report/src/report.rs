@@ -17,11 +17,28 @@ pub struct Report<'a> {
     pub analysis: &'a Analysis,
     pub witnesses: Option<&'a dyn Witnesses>,
     pub picture: Option<&'a dyn Illustrated>,
+    pub extras: &'a [Extra],
+}
+
+/// A figure or a list that only some subjects have.
+pub struct Extra {
+    /// Its field in JSON, and the value there.
+    pub key: &'static str,
+    pub value: serde_json::Value,
+    /// What people are told; nothing if it is empty.
+    pub sentence: String,
 }
 
 impl<'a> Report<'a> {
     pub(crate) fn subject(&self) -> &'a dyn Subject {
         self.judge.subject()
+    }
+
+    pub(crate) fn sentences(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.extras
+            .iter()
+            .map(|extra| extra.sentence.as_str())
+            .filter(|sentence| !sentence.is_empty())
     }
 
     pub(crate) fn summary(&self) -> &'a Summary {

@@ -107,7 +107,8 @@ fn write_score(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             write!(out, ", {} {verdict}", grouped(number))?;
         }
     }
-    writeln!(out)
+    writeln!(out)?;
+    report.sentences().try_for_each(|sentence| writeln!(out, "{sentence}"))
 }
 
 fn write_operators(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -149,7 +150,9 @@ fn survivor_lines(report: &Report, mutant: Mutant) -> Vec<String> {
     let mut lines = vec![format!("    {RED}fault{RED:#}  {fault} {DIM}({operator}){DIM:#}")];
     match report.search(mutant) {
         Some(WitnessSearch::Found(witness)) => {
-            lines.push(format!("    {GREEN}test{GREEN:#}   {}", witness.test));
+            let mut steps = witness.test.lines();
+            lines.extend(steps.next().map(|first| format!("    {GREEN}test{GREEN:#}   {first}")));
+            lines.extend(steps.map(|step| format!("           {step}")));
         }
         Some(WitnessSearch::NotFound(bounds)) => {
             lines.push(format!("    {DIM}no test was found within {bounds}{DIM:#}"));

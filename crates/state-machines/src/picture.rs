@@ -63,6 +63,7 @@ impl Illustrated for Mutation<'_> {
                 }
                 _ => None,
             },
+            ..Change::default()
         }
     }
 }

@@ -66,7 +66,7 @@ pub fn run_class_tests(
                         result(
                             Some(case.name.clone()),
                             case.location.clone(),
-                            suite.run(case, &model, diagnostics),
+                            suite.run(case, &model, Default::default(), diagnostics),
                             diagnostics,
                         )
                     })

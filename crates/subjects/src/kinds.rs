@@ -16,6 +16,8 @@ pub enum FileKind {
     Invariants,
     /// Complete OCL, for an Ecore or UML model.
     Constraints,
+    /// The survivors that a user has accepted.
+    Accepted,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +68,7 @@ impl FileKind {
             "mxp" => FileKind::Model(ModelFormat::Merode),
             "invs" => FileKind::Invariants,
             "ocl" => FileKind::Constraints,
+            "accepted" => FileKind::Accepted,
             "tests" => FileKind::Tests(TestFormat::Notation),
             "testsuite" => FileKind::Tests(TestFormat::Suite),
             "soil" | "cmd" => FileKind::Tests(TestFormat::Script),

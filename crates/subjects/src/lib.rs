@@ -2,18 +2,27 @@
 
 mod class_tests;
 mod kinds;
+mod recorded_tests;
 
 use mutineer_analysis::Operator;
 use mutineer_class_models::{Model, lint_dependencies};
+use mutineer_class_mutation::Format;
 use mutineer_formats::class_diagrams::{self, Language, is_class_diagram};
 use mutineer_formats::{MachineFile, MachineFormat, ecore, merode, uml, use_tool};
 use mutineer_syntax::{Diagnostic, Diagnostics, Resolver, Source};
 
 pub use self::class_tests::{TestResult, locate_objects, metamodel, run_class_tests};
 pub use self::kinds::{FileKind, TestFormat, split_part};
+pub use self::recorded_tests::tests_against;
 
 /// The operators of every kind of subject.
-pub const OPERATORS: &[&Operator] = &mutineer_state_machines::OPERATORS;
+pub fn operators() -> Vec<&'static Operator> {
+    let of_machines = mutineer_state_machines::OPERATORS;
+    let of_classes = mutineer_class_mutation::operators()
+        .iter()
+        .filter(|own| of_machines.iter().all(|other| other.name != own.name));
+    of_machines.iter().chain(of_classes).copied().collect()
+}
 
 #[derive(Clone, Copy)]
 pub enum ModelFormat {
@@ -76,6 +85,19 @@ impl ModelFormat {
             }
         };
         model.map(Subject::Classes)
+    }
+
+    /// As the format of a class model.
+    pub fn of_classes(self) -> Format {
+        match self {
+            ModelFormat::Diagram(_, language) => {
+                Format::Diagram(language.unwrap_or(Language::Mermaid))
+            }
+            ModelFormat::Use => Format::Use,
+            ModelFormat::Ecore => Format::Ecore,
+            ModelFormat::Uml => Format::Uml,
+            ModelFormat::Merode => Format::Merode,
+        }
     }
 
     /// The likely mistakes in a class model of this format.

@@ -21,6 +21,8 @@ struct Contents {
     /// Large files are seldom asked for a line.
     line_starts: OnceLock<Vec<u32>>,
     annexes: Vec<Annex>,
+    /// Whether some bytes were not in the encoding.
+    is_damaged: bool,
 }
 
 /// A text from elsewhere that follows a source's own.
@@ -41,6 +43,7 @@ impl Joined {
             text: text.into(),
             line_starts: OnceLock::new(),
             annexes: Vec::new(),
+            is_damaged: false,
         })
     }
 
@@ -95,7 +98,8 @@ impl Source {
     /// [`Source::require_readable`].
     pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
         let encoding = declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8).output_encoding();
-        let text = match encoding.decode(&bytes).0 {
+        let (text, _, is_damaged) = encoding.decode(&bytes);
+        let text = match text {
             Cow::Borrowed(text) if text.len() == bytes.len() => {
                 String::from_utf8(bytes).unwrap_or_default()
             }
@@ -104,7 +108,12 @@ impl Source {
         if text.contains('\0') {
             return Err(Diagnostic::error(format!("{name} is not UTF-8 text")).hint(SAVE_AS_UTF_8));
         }
-        Ok(Source::new(name, text))
+        Ok(Source(Arc::new(Contents { is_damaged, ..Joined::new(name, text).0 })))
+    }
+
+    /// Where the first bytes were that could not be decoded.
+    pub fn damage(&self) -> Option<usize> {
+        self.0.is_damaged.then(|| self.text().find(char::REPLACEMENT_CHARACTER))?
     }
 
     pub fn require_readable(&self, text: &str, span: Span) -> Result<(), Diagnostic> {

@@ -118,6 +118,9 @@ impl<O: Observer> Executor<'_, O> {
         if evaluator.run(body, values.iter().cloned())?.is_true() {
             return Ok(Ok(()));
         }
+        if self.work.is_quiet {
+            return Ok(Err(Vec::new()));
+        }
         Ok(Err(explain(self.model, self.state, self.work.limits, body, values, past)))
     }
 

@@ -71,6 +71,10 @@ impl<O: Observer> Evaluator<'_, O> {
             if invariant.is_existential || is_negated {
                 break;
             }
+            if self.work.is_quiet {
+                offenders.add(&[], String::new);
+                break;
+            }
             offenders.add(&objects, || {
                 let values: Vec<_> = objects.iter().copied().map(Value::Object).collect();
                 let names: Vec<_> =

@@ -3,7 +3,7 @@
 use mutineer_syntax::Diagnostic;
 
 use super::code::{Code, Compiled};
-use super::{Checked, Compiler};
+use super::{Checked, Compiler, Meanings};
 use crate::declaration::Syntax;
 use crate::ocl::ast::Name;
 use crate::{
@@ -11,8 +11,13 @@ use crate::{
 };
 
 /// The code, and any warnings.
-pub(crate) fn compile_body(schema: &Schema, body: &Body) -> Checked<(Compiled, Vec<Diagnostic>)> {
+pub(crate) fn compile_body(
+    schema: &Schema,
+    body: &Body,
+    meanings: Option<&mut Meanings>,
+) -> Checked<(Compiled, Vec<Diagnostic>)> {
     let mut compiler = Compiler::new(schema, body.unit, &body.source, None);
+    compiler.meanings = meanings.is_some().then(Meanings::default);
     let (wanted, what) = match body.owner {
         Owner::Invariant(class) => {
             compiler.bind_objects(body, &vec![class; body.variables.len().max(1)]);
@@ -70,6 +75,7 @@ pub(crate) fn compile_body(schema: &Schema, body: &Body) -> Checked<(Compiled, V
             "assign `result := …`, or remove the result type",
         );
     }
+    meanings.into_iter().for_each(|wanted| *wanted = compiler.meanings.take().unwrap_or_default());
     Ok((compiler.finish(code), compiler.warnings))
 }
 

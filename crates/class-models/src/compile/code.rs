@@ -191,6 +191,7 @@ pub(crate) struct Compiled {
     pub reads_past: bool,
     pub uses: Vec<Element>,
     pub is_usable: bool,
+    pub warnings: usize,
 }
 
 impl Compiled {
@@ -209,6 +210,7 @@ impl Default for Compiled {
             reads_past: false,
             uses: Vec::new(),
             is_usable: false,
+            warnings: 0,
         }
     }
 }

@@ -15,6 +15,19 @@ pub(super) fn nodes(operands: Vec<Typed>) -> Vec<Node> {
 
 impl Compiler<'_> {
     pub(super) fn expression(&mut self, at: &Expr) -> Checked<Typed> {
+        let typed = self.form(at)?;
+        if let Some(meanings) = &mut self.meanings {
+            // On a collection, the attribute is read in the body of an implicit `collect`.
+            let nodes = [Some(&typed.node), typed.node.operands.last().filter(|last| last.id == 0)];
+            let attribute = nodes.into_iter().flatten().find_map(|node| {
+                if let Operator::Attribute(id) = node.operator { Some(id) } else { None }
+            });
+            meanings.insert(at.id, (typed.ty.clone(), attribute));
+        }
+        Ok(typed)
+    }
+
+    fn form(&mut self, at: &Expr) -> Checked<Typed> {
         with_stack(|| match &at.form {
             Form::Literal(value) => self.constant(at, value.clone()),
             Form::Unread => self.error(at.span, "this is not OCL", "write it in OCL"),

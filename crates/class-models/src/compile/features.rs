@@ -195,7 +195,9 @@ impl Compiler<'_> {
     ) -> Checked<Typed> {
         let wrapper = match (access, &source.ty) {
             (Access::Dot, Type::Collection(..)) => return self.collect_each(at, source, member),
-            (Access::Dot, _) if matches!(at.operands[0].form, Form::Safe) => {
+            (Access::Dot, _)
+                if matches!(at.operands.first(), Some(Expr { form: Form::Safe, .. })) =>
+            {
                 return self.unless_null(at, source, member);
             }
             (Access::Dot | Access::Implicit, _) | (_, Type::Collection(..)) => {
@@ -331,7 +333,7 @@ impl Compiler<'_> {
         else {
             let source = self.text(types[0]);
             if !named.clone().any(|function| function.takes_source(self.schema, types[0]))
-                && name.text.len() > 1
+                && name.text.starts_with(char::is_alphabetic)
             {
                 let error = unknown(
                     self.source,

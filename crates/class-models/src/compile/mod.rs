@@ -25,6 +25,9 @@ pub(crate) type Checked<T> = Result<T, Diagnostic>;
 /// Types grow with nesting, and can double with each `let`.
 const MAX_TYPE_SIZE: usize = 1000;
 
+/// For each expression, its type and, if it reads an attribute, that one.
+pub type Meanings = rustc_hash::FxHashMap<u32, (Type, Option<crate::AttributeId>)>;
+
 pub(crate) struct Typed {
     pub node: Node,
     pub ty: Type,
@@ -65,7 +68,8 @@ pub(crate) struct Compiler<'a> {
     /// How many branches and loops enclose the present statement.
     branching: u32,
     pub reads_past: bool,
-    uses: Vec<Element>,
+    pub uses: Vec<Element>,
+    meanings: Option<Meanings>,
     /// The objects that earlier statements of this command create under a fixed name.
     created: Vec<(SmolStr, ClassId)>,
     pub captures: Vec<Capture>,
@@ -91,6 +95,7 @@ impl<'a> Compiler<'a> {
             branching: 0,
             reads_past: false,
             uses: Vec::new(),
+            meanings: None,
             created: Vec::new(),
             captures: Vec::new(),
             warnings: Vec::new(),
@@ -101,7 +106,14 @@ impl<'a> Compiler<'a> {
         let mut uses = std::mem::take(&mut self.uses);
         uses.sort_unstable();
         uses.dedup();
-        Compiled { code, slots: self.slots, reads_past: self.reads_past, uses, is_usable: true }
+        Compiled {
+            code,
+            slots: self.slots,
+            reads_past: self.reads_past,
+            uses,
+            is_usable: true,
+            warnings: self.warnings.len(),
+        }
     }
 
     /// A whole expression, with the work that repeats taken out.

@@ -25,6 +25,8 @@ pub trait Observer {
     /// A node got its value. A part that is shared between objects is seen the first time only.
     fn value(&mut self, _node: &Node, _value: &Value) {}
 
+    /// A command, a query or an event is about to use these.
+    fn uses(&mut self, _elements: &[crate::Element]) {}
     /// A comparison is about to be made.
     fn compare(&mut self, _node: &Node, _left: &Value, _right: &Value) {}
 }

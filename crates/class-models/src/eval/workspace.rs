@@ -82,6 +82,8 @@ pub(crate) type Outcome<T = Value> = Result<T, Failure>;
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub limits: Limits,
+    /// Whether nobody will read why a condition fails.
+    pub is_quiet: bool,
     steps: u64,
     allocated: u64,
     depth: u32,

@@ -127,8 +127,8 @@ pub(super) fn values(
     schema: &Schema,
     source: &Source,
     step: &EventStep,
+    class: ClassId,
 ) -> Result<Vec<(AttributeId, Given)>, Diagnostic> {
-    let class = step.trigger.class;
     let attributes: Vec<_> =
         schema.all_attributes(class).filter(|&id| schema[id].derivation.is_none()).collect();
     let declared = |&id: &AttributeId| {

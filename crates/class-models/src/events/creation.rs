@@ -7,7 +7,8 @@ use super::step::{EventStep, Pointer};
 use crate::actions::{Executor, Tie};
 use crate::eval::Outcome;
 use crate::{
-    AssociationId, ClassId, Dependency, End, Failure, ObjectId, Observer, Schema, Value, unknown,
+    AssociationId, ClassId, Dependency, Element, End, Failure, ObjectId, Observer, Schema, Value,
+    unknown,
 };
 
 /// An end at which a new object can have others.
@@ -48,9 +49,14 @@ fn openings(schema: &Schema, class: ClassId) -> Vec<Opening<'_>> {
 }
 
 impl<O: Observer> Executor<'_, O> {
-    pub(super) fn create_by_event(&mut self, step: &EventStep) -> Outcome<ObjectId> {
-        let (schema, class) = (self.model.schema(), step.trigger.class);
-        let (values, mut openings) = (values(schema, self.source, step)?, openings(schema, class));
+    pub(super) fn create_by_event(
+        &mut self,
+        step: &EventStep,
+        class: ClassId,
+    ) -> Outcome<ObjectId> {
+        let schema = self.model.schema();
+        let (values, mut openings) =
+            (values(schema, self.source, step, class)?, openings(schema, class));
         let (named, plain): (Vec<_>, Vec<_>) =
             step.pointers.iter().partition(|pointer| pointer.role.is_some());
         for pointer in named.into_iter().chain(plain) {
@@ -60,6 +66,14 @@ impl<O: Observer> Executor<'_, O> {
         }
         openings.retain(|opening| opening.dependency != Dependency::Unchecked);
         openings.iter_mut().try_for_each(|opening| self.complete(opening))?;
+        let linked = openings
+            .iter()
+            .filter(|own| !own.objects.is_empty())
+            .map(|own| Element::Association(own.association));
+        let used = linked
+            .chain(values.iter().map(|(id, _)| Element::Attribute(*id)))
+            .chain([Element::Class(class)]);
+        self.observer.uses(&used.collect::<Vec<_>>());
         let ends = openings
             .iter()
             .filter(|opening| opening.is_own)

@@ -11,8 +11,9 @@ mod step;
 use mutineer_syntax::Span;
 
 pub use self::lint::lint_dependencies;
-pub(crate) use self::propagation::{life_state, life_states, object_named};
-pub(crate) use self::step::EventStep;
+pub(crate) use self::propagation::life_states;
+pub use self::propagation::{life_state, object_named};
+pub use self::step::EventStep;
 use crate::ocl::ast::Name;
 use crate::{AssociationId, AttributeId, ClassId, ObjectId, Schema, State};
 
@@ -101,6 +102,10 @@ impl Behaviour {
 }
 
 impl LifeCycle {
+    pub fn state_of(&self, state: &State, object: ObjectId) -> Option<usize> {
+        Some(state.get(object, self.cell?).as_integer()? as usize)
+    }
+
     pub fn next(&self, state: usize, method: usize) -> Option<usize> {
         self.transitions
             .iter()

@@ -14,7 +14,7 @@ use crate::{AssociationId, ClassId, Failure, ObjectId, Observer, Schema, State, 
 type Methods = SmallVec<[usize; 2]>;
 
 /// The object that a name is bound to, even if it has ended.
-pub(crate) fn object_named(state: &State, name: &str) -> Option<ObjectId> {
+pub fn object_named(state: &State, name: &str) -> Option<ObjectId> {
     state.scope().variables.get(name).and_then(Value::as_object).or_else(|| state.named(name))
 }
 
@@ -29,7 +29,7 @@ pub(crate) fn life_states(schema: &Schema, class: ClassId) -> Vec<&str> {
 }
 
 /// The state that an object is in: one for each of its protocols.
-pub(crate) fn life_state<'s>(schema: &'s Schema, state: &State, object: ObjectId) -> Vec<&'s str> {
+pub fn life_state<'s>(schema: &'s Schema, state: &State, object: ObjectId) -> Vec<&'s str> {
     let protocols =
         schema.all_protocols(state.class_of(object)).map(|index| &schema.protocols[index]);
     let states = protocols.filter_map(|protocol| {
@@ -44,12 +44,18 @@ pub(crate) fn life_state<'s>(schema: &'s Schema, state: &State, object: ObjectId
 }
 
 impl<O: Observer> Executor<'_, O> {
-    pub(crate) fn fire(&mut self, step: &EventStep) -> Outcome<()> {
-        let trigger = step.trigger;
+    pub(crate) fn fire(&mut self, step: &EventStep, trigger: super::step::Trigger) -> Outcome<()> {
         let owner = match trigger.effect {
-            Effect::Create => self.create_by_event(step)?,
+            Effect::Create => self.create_by_event(step, trigger.class)?,
             _ => self.live_of(&step.pointers[0].name, trigger.class)?,
         };
+        if let Some(pointer) = step.pointers.first().filter(|own| {
+            trigger.effect != Effect::Create
+                && !self.state.scope().variables.contains_key(&own.name.text)
+        }) {
+            // An object's own name ends with it, and an outcome may yet ask for its state.
+            self.state.assign(pointer.name.text.clone(), Value::Object(owner));
+        }
         let mut ending = Vec::from_iter((trigger.effect == Effect::End).then_some(owner));
         for (object, methods) in
             trigger.method.map(|method| self.participants(owner, method)).unwrap_or_default()

@@ -8,11 +8,13 @@ use super::arguments::{Argument, values};
 use crate::ocl::ast::Name;
 use crate::{ClassId, Schema, unknown};
 
-pub(crate) struct EventStep {
+pub struct EventStep {
     pub span: Span,
-    pub trigger: Trigger,
-    pub pointers: Vec<Pointer>,
-    pub arguments: Vec<Argument>,
+    event: Name,
+    /// In the model that it was read for, and its class's name there.
+    trigger: (Trigger, smol_str::SmolStr),
+    pub(crate) pointers: Vec<Pointer>,
+    pub(crate) arguments: Vec<Argument>,
     pub binds: Option<Name>,
 }
 
@@ -94,15 +96,38 @@ impl EventStep {
                     .hint(FORM));
             }
         };
-        let step = EventStep { span: text.span(), trigger, pointers, arguments, binds };
-        step.check(schema, source, head.text).map(|()| step)
+        let known = (trigger, schema[trigger.class].name.text.clone());
+        let step = EventStep {
+            span: text.span(),
+            event: name(head),
+            trigger: known,
+            pointers,
+            arguments,
+            binds,
+        };
+        if step.resolved(schema, source)?.effect == Effect::Create {
+            values(schema, source, &step, trigger.class)?;
+        }
+        Ok(step)
     }
 
-    fn check(&self, schema: &Schema, source: &Source, event: &str) -> Result<(), Diagnostic> {
-        let class = &schema[self.trigger.class];
+    /// The declared event that it fires, if it is one.
+    pub fn event(&self, schema: &Schema) -> Option<usize> {
+        self.trigger.0.method.map(|method| schema.behaviour.methods[method].event)
+    }
+
+    /// What it fires, also in a variant of its model.
+    pub(crate) fn resolved(&self, schema: &Schema, source: &Source) -> Result<Trigger, Diagnostic> {
+        let is_same = schema
+            .classes
+            .get(self.trigger.0.class.index())
+            .is_some_and(|class| class.name.text == self.trigger.1);
+        let trigger =
+            if is_same { self.trigger.0 } else { Trigger::named(schema, source, &self.event)? };
+        let (class, event) = (&schema[trigger.class], &self.event.text);
         let refuse =
             |message: String, hint: String| Err(source.error(self.span, message).hint(hint));
-        match self.trigger.effect {
+        match trigger.effect {
             _ if class.is_private => refuse(
                 format!("`{}` is private", class.name.text),
                 "a test acts from outside: use what is public".into(),
@@ -111,9 +136,9 @@ impl EventStep {
                 format!("`{}` is abstract", class.name.text),
                 "create an object of a subclass".into(),
             ),
-            Effect::Create => values(schema, source, self).map(drop),
+            Effect::Create => Ok(trigger),
             _ if self.pointers.len() == 1 && self.arguments.is_empty() && self.binds.is_none() => {
-                Ok(())
+                Ok(trigger)
             }
             _ => refuse(
                 format!(

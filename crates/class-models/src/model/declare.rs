@@ -34,7 +34,7 @@ pub(super) struct Declarer<'a> {
 impl<'a> Declarer<'a> {
     /// Adds to `schema`, whose bodies so far are those of `base`.
     pub fn new(schema: Schema, base: &Model, diagnostics: &'a mut Diagnostics) -> Self {
-        let (bodies, code, unit) = (base.bodies.clone(), base.code.clone(), schema.root());
+        let (bodies, code, unit) = (base.bodies.to_vec(), base.code.to_vec(), schema.root());
         Declarer {
             schema,
             bodies,
@@ -88,7 +88,7 @@ impl<'a> Declarer<'a> {
             {
                 return None;
             }
-            let compiled = compile_body(&self.schema, body);
+            let compiled = compile_body(&self.schema, body, None);
             let (code, warnings) = match compiled {
                 Err(error) if self.is_lenient => (
                     Compiled::default(),
@@ -104,8 +104,9 @@ impl<'a> Declarer<'a> {
         }
         (!self.diagnostics.has_errors()).then(|| Model {
             schema: Arc::new(self.schema),
-            bodies: self.bodies,
-            code: self.code,
+            bodies: self.bodies.into(),
+            code: self.code.into(),
+            declared: Arc::default(),
         })
     }
 

@@ -154,7 +154,7 @@ pub struct Condition {
     pub body: BodyId,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Ownership {
     #[default]
     None,
@@ -164,7 +164,7 @@ pub enum Ownership {
 }
 
 /// How an event that creates an object links it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Dependency {
     /// To the object that a pointer names.
     #[default]
@@ -269,7 +269,7 @@ pub struct End {
 }
 
 /// Ranges of allowed counts; `None` is `*`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Multiplicity(pub Vec<(u32, Option<u32>)>);
 
 impl Multiplicity {

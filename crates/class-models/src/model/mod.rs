@@ -4,6 +4,7 @@ mod associations;
 mod classes;
 mod constraints;
 mod declare;
+mod edit;
 mod elements;
 mod schema;
 mod types;
@@ -14,12 +15,13 @@ use std::sync::Arc;
 use mutineer_syntax::{Diagnostic, Diagnostics, Source};
 
 use self::declare::Declarer;
+pub use self::edit::{Change, Edit, Target};
 pub use self::elements::*;
 pub use self::schema::{Namespace, Schema, default_role, unknown};
 pub use self::types::Type;
 use crate::Dialect;
 use crate::compile::{Compiled, compile_body};
-pub use crate::compile::{Node, Operator};
+pub use crate::compile::{Meanings, Node, Operator};
 use crate::declaration::{self, Syntax, Unit};
 use crate::ocl::ast::Name;
 
@@ -54,8 +56,16 @@ pub enum Owner {
 #[derive(Clone)]
 pub struct Model {
     schema: Arc<Schema>,
-    bodies: Vec<Arc<Body>>,
-    code: Vec<Arc<Compiled>>,
+    bodies: Arc<Vec<Arc<Body>>>,
+    code: Arc<Vec<Arc<Compiled>>>,
+    declared: Arc<Declared>,
+}
+
+/// What a model was compiled from, for the variants that change its structure.
+#[derive(Clone, Default)]
+struct Declared {
+    units: Vec<Unit>,
+    extras: Vec<(Source, Vec<declaration::Invariant>)>,
 }
 
 impl Model {
@@ -69,13 +79,21 @@ impl Model {
         let empty = Model::empty(dialect);
         let mut declarer = Declarer::new(Schema::new(dialect), &empty, diagnostics);
         declarer.is_lenient = dialect == Dialect::Standard;
-        declarer.declare(units);
-        declarer.finish()
+        declarer.declare(units.clone());
+        Some(Model {
+            declared: Arc::new(Declared { units, extras: Vec::new() }),
+            ..declarer.finish()?
+        })
     }
 
     /// A model without classes.
     pub fn empty(dialect: Dialect) -> Model {
-        Model { schema: Arc::new(Schema::new(dialect)), bodies: Vec::new(), code: Vec::new() }
+        Model {
+            schema: Arc::new(Schema::new(dialect)),
+            bodies: Arc::default(),
+            code: Arc::default(),
+            declared: Arc::default(),
+        }
     }
 
     pub fn schema(&self) -> &Schema {
@@ -111,8 +129,10 @@ impl Model {
         diagnostics: &mut Diagnostics,
     ) -> Option<Model> {
         let mut declarer = Declarer::new((*self.schema).clone(), self, diagnostics);
-        declarer.declare_extra(source, invariants);
-        declarer.finish()
+        declarer.declare_extra(source, invariants.clone());
+        let mut declared = (*self.declared).clone();
+        declared.extras.push((source.clone(), invariants));
+        Some(Model { declared: Arc::new(declared), ..declarer.finish()? })
     }
 
     /// The model with one body changed. Calls go by id, so nothing else is compiled again.
@@ -123,8 +143,9 @@ impl Model {
     ) -> Result<Model, Diagnostic> {
         let (mut model, mut body) = (self.clone(), self.body(id).clone());
         change(&mut body);
-        model.code[id.index()] = Arc::new(compile_body(&self.schema, &body)?.0);
-        model.bodies[id.index()] = Arc::new(body);
+        Arc::make_mut(&mut model.code)[id.index()] =
+            Arc::new(compile_body(&self.schema, &body, None)?.0);
+        Arc::make_mut(&mut model.bodies)[id.index()] = Arc::new(body);
         Ok(model)
     }
 
@@ -137,9 +158,27 @@ impl Model {
         let mut model = self.clone();
         change(Arc::make_mut(&mut model.schema));
         for id in self.dependants(element) {
-            model.code[id.index()] = Arc::new(compile_body(&model.schema, self.body(id))?.0);
+            Arc::make_mut(&mut model.code)[id.index()] =
+                Arc::new(compile_body(&model.schema, self.body(id), None)?.0);
         }
         Ok(model)
+    }
+
+    /// What the type checker found for each expression in a body, by the expression's id.
+    pub fn meanings(&self, id: BodyId) -> Meanings {
+        let mut meanings = Meanings::default();
+        _ = compile_body(&self.schema, self.body(id), Some(&mut meanings));
+        meanings
+    }
+
+    /// The elements that a body names.
+    pub fn uses(&self, id: BodyId) -> &[Element] {
+        &self.code(id).uses
+    }
+
+    /// The declarations of the model's own file.
+    pub fn unit(&self) -> Option<&Unit> {
+        self.declared.units.last()
     }
 
     /// The bodies whose meaning rests on an element's declaration.

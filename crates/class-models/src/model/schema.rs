@@ -132,6 +132,12 @@ impl Schema {
         self.find_class(unit, &name.text).ok_or_else(|| unknown(source, name, "class", known))
     }
 
+    pub fn find_invariant(&self, name: &str) -> Option<InvariantId> {
+        let (class, name) = name.split_once("::")?;
+        self.invariant_ids()
+            .find(|&id| self[id].name == name && self[self[id].class].name.text == class)
+    }
+
     /// An invariant by `Class::name`.
     pub fn invariant_named(&self, source: &Source, name: &Name) -> Result<InvariantId, Diagnostic> {
         let names: Vec<_> = self.invariant_ids().map(|id| self.invariant_name(id)).collect();
@@ -228,7 +234,7 @@ impl Schema {
     }
 
     /// The operation that a call runs on an object of `class`.
-    pub(crate) fn dispatch(&self, operation: OperationId, class: ClassId) -> OperationId {
+    pub fn dispatch(&self, operation: OperationId, class: ClassId) -> OperationId {
         let overriding = self[operation]
             .is_overridden
             .then(|| self.operation(class, &self[operation].name.text));

@@ -57,7 +57,7 @@ pub struct Expr {
     pub span: Span,
     pub form: Form,
     pub operands: Vec<Expr>,
-    pub(super) height: u32,
+    pub(crate) height: u32,
 }
 
 /// The comments list each form's operands.
@@ -146,6 +146,42 @@ pub struct Statement {
     pub form: StatementForm,
 }
 
+impl Statement {
+    /// The statements and the expressions that it holds directly.
+    pub fn parts(&self) -> (Vec<&Statement>, Vec<&Expr>) {
+        fn of_participants<'a>(all: impl IntoIterator<Item = &'a Participant>) -> Vec<&'a Expr> {
+            all.into_iter()
+                .flat_map(|own| of_producer(&own.object).into_iter().chain(&own.qualifiers))
+                .collect()
+        }
+        fn of_producer(producer: &Producer) -> Vec<&Expr> {
+            match producer {
+                Producer::Expression(expression) => vec![expression],
+                Producer::New { between, .. } => of_participants(between.iter().flatten()),
+            }
+        }
+        match &self.form {
+            StatementForm::Block(_, statements) => (statements.iter().collect(), Vec::new()),
+            StatementForm::Assign(_, producer) | StatementForm::Run(producer) => {
+                (Vec::new(), of_producer(producer))
+            }
+            StatementForm::Set(object, _, producer) => {
+                (Vec::new(), [vec![object], of_producer(producer)].concat())
+            }
+            StatementForm::Destroy(all) => (Vec::new(), all.iter().collect()),
+            StatementForm::Insert(_, all) | StatementForm::Delete(_, all) => {
+                (Vec::new(), of_participants(all))
+            }
+            StatementForm::If(condition, then, otherwise) => {
+                (std::iter::once(&**then).chain(otherwise.as_deref()).collect(), vec![condition])
+            }
+            StatementForm::For(_, head, body) | StatementForm::While(head, body) => {
+                (vec![body], vec![head])
+            }
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum StatementForm {
     Block(Vec<Variable>, Vec<Statement>),
@@ -174,6 +210,18 @@ pub enum Producer {
 pub struct Participant {
     pub object: Producer,
     pub qualifiers: Vec<Expr>,
+}
+
+impl Command {
+    /// Whether it calls an operation, or holds statements that might.
+    pub fn may_call(&self) -> bool {
+        let Command::Statement(statement) = self else { return true };
+        let (statements, expressions) = statement.parts();
+        !statements.is_empty()
+            || expressions
+                .iter()
+                .any(|own| matches!(&own.form, Form::Feature(feature) if feature.is_call))
+    }
 }
 
 /// What follows a `!`.

@@ -10,6 +10,22 @@ use crate::{Dialect, Kind, Value};
 const TYPE_OPERATIONS: [&str; 5] =
     ["oclAsType", "oclIsKindOf", "oclIsTypeOf", "selectByKind", "selectByType"];
 
+/// How tightly an infix operator binds.
+pub fn precedence(dialect: Dialect, operator: &str) -> Option<u8> {
+    let (or, xor) = if dialect == Dialect::Use { (2, 3) } else { (3, 2) };
+    Some(match operator {
+        "implies" => 1,
+        "or" => or,
+        "xor" => xor,
+        "and" => 4,
+        "=" | "<>" => 5,
+        "<" | "<=" | ">" | ">=" => 6,
+        "+" | "-" => 7,
+        "*" | "/" | "div" => 8,
+        _ => return None,
+    })
+}
+
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
         self.nested(|parser| parser.binary(0))
@@ -24,20 +40,8 @@ impl Parser<'_> {
         Ok(Expr { id: self.next_id, span: self.since(start), form, operands, height })
     }
 
-    /// How tightly the present token binds, if it is an infix operator.
     fn precedence(&self) -> Option<u8> {
-        let (or, xor) = if self.dialect == Dialect::Use { (2, 3) } else { (3, 2) };
-        Some(match self.peek(0) {
-            "implies" => 1,
-            "or" => or,
-            "xor" => xor,
-            "and" => 4,
-            "=" | "<>" => 5,
-            "<" | "<=" | ">" | ">=" => 6,
-            "+" | "-" => 7,
-            "*" | "/" | "div" => 8,
-            _ => return None,
-        })
+        precedence(self.dialect, self.peek(0))
     }
 
     fn operator(&mut self) -> Form {

@@ -7,5 +7,6 @@ mod lexer;
 mod parser;
 mod statement;
 
+pub use expression::precedence;
 pub use lexer::Token;
-pub use parser::{MAX_NESTING, Parsed, Parser};
+pub use parser::{MAX_NESTING, Parsed, Parser, spelt};

@@ -20,6 +20,13 @@ const RESERVED: [&str; 14] = [
     "post", "inv",
 ];
 
+/// A name as an expression must write it.
+pub fn spelt(name: &str) -> String {
+    let is_word = !name.starts_with(|c: char| c.is_ascii_digit())
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    if is_word && !RESERVED.contains(&name) { name.into() } else { format!("_'{name}'") }
+}
+
 pub struct Parser<'a> {
     pub source: &'a Source,
     pub(super) dialect: Dialect,

@@ -121,6 +121,11 @@ impl State {
         self.alive
     }
 
+    /// About how many values a copy takes.
+    pub fn weight(&self) -> usize {
+        self.objects.len() + self.links.len() + self.journal.len()
+    }
+
     /// One more than the highest index of a handle.
     pub fn handle_count(&self) -> usize {
         self.objects.len()

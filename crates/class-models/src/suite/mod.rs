@@ -12,36 +12,50 @@ use self::read::read_step;
 use crate::events::{EventStep, life_state, life_states, object_named};
 use crate::ocl::Parser;
 use crate::ocl::ast::{Command, Expr, Name};
-use crate::{Failure, Model, Schema, Session, Type, Value};
+use crate::{Failure, Mark, Model, Observer, Schema, Session, Type, Value};
 
 pub struct ClassTest {
     pub name: Option<String>,
     pub location: Location,
-    steps: Vec<(Span, Step)>,
+    pub steps: Vec<(Location, Step)>,
 }
 
 /// What must be seen after the events since the last outcome.
-enum Outcome {
+pub enum Outcome {
     Success,
     Failure,
     /// They were accepted, and an object is in a state.
     InState(Name, Name),
 }
 
-enum Step {
+pub enum Step {
     /// An outcome may stand alone, after an action.
-    Event(Option<EventStep>, Option<Outcome>),
+    Event {
+        event: Option<EventStep>,
+        outcome: Option<Outcome>,
+        checks_bounds: bool,
+    },
     Command {
         command: Command,
         is_accepted: bool,
     },
-    /// With the place of the expected value.
-    Query(Expr, Option<Span>),
-    /// The constraints to look at, where none means all, and those that must be violated.
+    Query(Expr, Expected),
+    /// The constraints to look at, where none means all but the ignored, and those that must be violated.
     Check {
         only: BTreeSet<String>,
+        ignored: BTreeSet<String>,
         violated: BTreeSet<String>,
     },
+    Undo,
+    Reset,
+}
+
+pub enum Expected {
+    /// True, if it is a Boolean.
+    Nothing,
+    Written(Span),
+    /// What a script's query printed, or `None` if it was refused.
+    Printed(Option<String>),
 }
 
 impl ClassTest {
@@ -51,11 +65,14 @@ impl ClassTest {
             notation::parse(source, Style::Actions, diagnostics).into_iter().filter_map(|test| {
                 let steps = test.steps.iter().map(|step| {
                     let span = step.action.span().to(step.outcome.unwrap_or(step.action).span());
-                    diagnostics.keep(read_step(schema, source, step)).map(|step| (span, step))
+                    diagnostics
+                        .keep(read_step(schema, source, step))
+                        .map(|step| (source.at(span), step))
                 });
                 let mut steps: Vec<_> =
                     steps.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-                expect_success_before_actions(&mut steps);
+                complete_outcomes(&mut steps);
+                diagnostics.extend(unbound_pointer(source, &steps));
                 Some(ClassTest { name: test.name, location: source.at(test.span), steps })
             });
         tests.collect()
@@ -64,41 +81,70 @@ impl ClassTest {
     /// Runs the test from an empty state. A step that does not compile makes it invalid; any
     /// other failure is the test's.
     pub fn run(&self, model: &Model, warnings: &mut Diagnostics) -> Result<(), Failure> {
-        let (source, mut session) = (&self.location.source, Session::new(model.clone()));
+        let mut session = Session::new(model.clone());
         session.is_outside = true;
-        let (last_event, mut refusal) =
-            (self.steps.iter().rposition(|(_, step)| matches!(step, Step::Event(..))), None);
-        for ((span, step), number) in self.steps.iter().zip(1..) {
-            let mismatch =
-                step.run(source, &mut session, &mut refusal, last_event == Some(number - 1));
-            warnings.extend(session.take_warnings());
-            let Some(Mismatch { expected, seen, notes }) = mismatch? else { continue };
-            let test =
-                self.name.as_ref().map_or("the test".into(), |name| format!("test \"{name}\""));
-            let message =
-                format!("{test} fails at step {number}: expected {expected}, but saw {seen}");
-            return Err(Failure::Refused(source.error(*span, message).notes(notes)));
-        }
-        Ok(())
+        let outcome =
+            (0..self.steps.len()).try_for_each(|index| self.run_step(index, &mut session));
+        warnings.extend(session.take_warnings());
+        outcome
+    }
+
+    pub fn run_step<O: Observer>(
+        &self,
+        index: usize,
+        session: &mut Session<O>,
+    ) -> Result<(), Failure> {
+        let (location, step) = &self.steps[index];
+        let Some(Mismatch { expected, seen, notes }) = step.run(location, session)? else {
+            return Ok(());
+        };
+        let test = self.name.as_ref().map_or("the test".into(), |name| format!("test \"{name}\""));
+        let message =
+            format!("{test} fails at step {}: expected {expected}, but saw {seen}", index + 1);
+        Err(Failure::Refused(Diagnostic::error(message).at(location.clone()).notes(notes)))
     }
 }
 
+/// A name that no step binds is refused, which would let a slip pass for the expected failure.
+fn unbound_pointer(source: &Source, steps: &[(Location, Step)]) -> Option<Diagnostic> {
+    let events = || {
+        steps.iter().filter_map(|(_, step)| {
+            if let Step::Event { event, .. } = step { event.as_ref() } else { None }
+        })
+    };
+    let bound: BTreeSet<_> =
+        events().filter_map(|event| Some(&event.binds.as_ref()?.text)).collect();
+    let stray = &events()
+        .flat_map(|event| &event.pointers)
+        .find(|pointer| !bound.contains(&pointer.name.text))?
+        .name;
+    let warning =
+        source.warning(stray.span, format!("no step of this test creates `{}`", stray.text));
+    steps
+        .iter()
+        .all(|(_, step)| !matches!(step, Step::Command { .. }))
+        .then(|| warning.hint("this step is always refused"))
+}
+
 /// Events that no outcome follows must be accepted.
-fn expect_success_before_actions(steps: &mut [(Span, Step)]) {
-    let mut is_last = true;
+/// Lower bounds are checked after the last event, unless a statement follows it.
+fn complete_outcomes(steps: &mut [(Location, Step)]) {
+    let (mut ends_run, mut is_last_change) = (true, true);
     for (_, step) in steps.iter_mut().rev() {
-        if let (Step::Event(_, outcome @ None), true) = (&mut *step, is_last) {
-            *outcome = Some(Outcome::Success);
+        if let Step::Event { outcome, checks_bounds, .. } = step {
+            *outcome = outcome.take().or(ends_run.then_some(Outcome::Success));
+            *checks_bounds = is_last_change;
         }
-        is_last = !matches!(step, Step::Event(..));
+        ends_run = !matches!(step, Step::Event { .. });
+        is_last_change &= !matches!(step, Step::Event { .. } | Step::Command { .. });
     }
 }
 
 impl Outcome {
-    fn mismatch(
+    fn mismatch<O: Observer>(
         &self,
         source: &Source,
-        session: &Session,
+        session: &Session<O>,
         refusal: Option<Vec<String>>,
     ) -> Result<Option<Mismatch>, Failure> {
         let (schema, state) = (session.model().schema(), session.state());
@@ -157,22 +203,38 @@ fn as_notes(diagnostic: &Diagnostic) -> Vec<String> {
 }
 
 impl Step {
-    /// `refusal` says why the first event since the last outcome was refused, if one was.
-    fn run(
+    fn run<O: Observer>(
         &self,
-        source: &Source,
-        session: &mut Session,
-        refusal: &mut Option<Vec<String>>,
-        is_last_event: bool,
+        location: &Location,
+        session: &mut Session<O>,
     ) -> Result<Option<Mismatch>, Failure> {
+        let source = &location.source;
         let mismatch = |expected: &str, seen: &str, notes| {
             Some(Mismatch { expected: format!("`{expected}`"), seen: format!("`{seen}`"), notes })
         };
         Ok(match self {
-            Step::Event(event, outcome) => {
+            Step::Undo => {
+                session.undo();
+                None
+            }
+            Step::Reset => {
+                session.roll_back(Mark::default());
+                None
+            }
+            Step::Query(expression, Expected::Printed(printed)) => {
+                let seen = match session.query(source, expression) {
+                    Ok(answer) => Some(session.shown(&answer.value).to_string()),
+                    Err(Failure::Refused(_)) => None,
+                    Err(other) => return Err(other),
+                };
+                let [expected, found] =
+                    [printed, &seen].map(|text| text.as_deref().unwrap_or("failure"));
+                mismatch(expected, found, Vec::new()).filter(|_| seen != *printed)
+            }
+            Step::Event { event, outcome, checks_bounds } => {
                 match event.as_ref().map(|event| (event, session.fire(source, event))) {
                     Some((event, Err(Failure::Refused(reason)))) => {
-                        refusal.get_or_insert_with(|| {
+                        session.refusal.get_or_insert_with(|| {
                             vec![format!(
                                 "`{}` is refused: {}",
                                 source.slice(event.span),
@@ -183,15 +245,16 @@ impl Step {
                     Some((_, Err(other))) => return Err(other),
                     _ => {}
                 }
-                if is_last_event && refusal.is_none() {
-                    *refusal = session
+                if *checks_bounds && session.refusal.is_none() {
+                    session.refusal = session
                         .check_associations()?
                         .first()
                         .map(|unmet| as_notes(&unmet.diagnostic));
                 }
+                let refusal = session.refusal.take_if(|_| outcome.is_some());
                 outcome
                     .as_ref()
-                    .map(|outcome| outcome.mismatch(source, session, refusal.take()))
+                    .map(|outcome| outcome.mismatch(source, session, refusal))
                     .transpose()?
                     .flatten()
             }
@@ -208,13 +271,11 @@ impl Step {
             Step::Query(expression, expected) => {
                 let answer = session.query(source, expression)?;
                 let (wanted, holds) = match expected {
-                    Some(span) => {
+                    Expected::Written(span) => {
                         (source.slice(*span), session.is_written_as(&answer.value, source, *span))
                     }
-                    None if answer.ty != Type::Boolean || answer.value.is_true() => {
-                        ("true", Ok(()))
-                    }
-                    None => ("true", Err(Vec::new())),
+                    _ if answer.ty != Type::Boolean || answer.value.is_true() => ("true", Ok(())),
+                    _ => ("true", Err(Vec::new())),
                 };
                 let shown = session.shown(&answer.value);
                 let ty = wanted
@@ -224,12 +285,25 @@ impl Step {
                     mismatch(wanted, &(shown.brief() + &ty.unwrap_or_default()), notes)
                 })
             }
-            Step::Check { only, violated } => {
-                let findings = session.check()?;
+            Step::Check { only, ignored, violated } => {
+                let schema = session.model().schema();
+                // A variant of the model may lack what the step was read for.
+                if let Some(missing) = only.iter().find(|name| !read::is_constraint(schema, name)) {
+                    return Err(source
+                        .error(location.span, format!("there is no constraint `{missing}`"))
+                        .into());
+                }
+                let invariants: Option<Vec<_>> =
+                    only.iter().map(|name| schema.find_invariant(name)).collect();
+                let findings = match invariants.filter(|_| !only.is_empty()) {
+                    Some(invariants) => session.check_invariants(&invariants)?,
+                    None => session.check()?,
+                };
                 let found = || {
-                    findings
-                        .all()
-                        .filter(|violation| only.is_empty() || only.contains(&violation.name))
+                    findings.all().filter(|violation| {
+                        (only.is_empty() && !ignored.contains(&violation.name))
+                            || only.contains(&violation.name)
+                    })
                 };
                 let seen: BTreeSet<_> = found().map(|violation| violation.name.clone()).collect();
                 let outcome = |names: &BTreeSet<String>| match Vec::from_iter(
@@ -254,7 +328,7 @@ impl Step {
     }
 }
 
-impl Session {
+impl<O: Observer> Session<O> {
     /// Whether a text is the value as it is printed, with or without its type, or is an
     /// expression with an equal value. If it is not, the notes say why it could not be one.
     fn is_written_as(

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mutineer_syntax::notation::{self, unquote};
 use mutineer_syntax::{Diagnostic, Snippet, Source};
 
-use super::{Outcome, Step};
+use super::{Expected, Outcome, Step};
 use crate::events::{EventStep, life_states};
 use crate::ocl::Parser;
 use crate::ocl::ast::Name;
@@ -60,17 +60,18 @@ pub(super) fn read_step(
     if let Some(text) = step.action.strip_prefix("?") {
         return Ok(Step::Query(
             parser(text)?.all(Parser::expression)?,
-            step.outcome.map(Snippet::span),
+            step.outcome.map_or(Expected::Nothing, |text| Expected::Written(text.span())),
         ));
     }
     let Some(only) = step.action.after_keyword("check") else {
         let event = (!step.action.is_empty())
             .then(|| EventStep::read(schema, source, step.action))
             .transpose()?;
-        return Ok(Step::Event(
+        return Ok(Step::Event {
             event,
-            step.outcome.map(|text| event_outcome(schema, source, text)).transpose()?,
-        ));
+            outcome: step.outcome.map(|text| event_outcome(schema, source, text)).transpose()?,
+            checks_bounds: false,
+        });
     };
     let only = constraint_names(schema, source, only)?;
     let violated = match step.outcome.filter(|_| !is("valid")) {
@@ -84,7 +85,31 @@ pub(super) fn read_step(
             }
         },
     };
-    Ok(Step::Check { only, violated })
+    Ok(Step::Check { only, ignored: BTreeSet::new(), violated })
+}
+
+fn constraints(schema: &Schema) -> Vec<String> {
+    let ends = schema
+        .associations
+        .iter()
+        .flat_map(|a| a.ends.iter().map(|end| format!("{}::{}", a.name.text, end.role.text)));
+    let bounded = (0..schema.attributes.len())
+        .map(AttributeId::new)
+        .filter(|&id| schema[id].multiplicity.is_some() || schema[id].ty.kind().is_some());
+    let bounded = bounded.map(|id| schema.element_name(Element::Attribute(id)));
+    let paths =
+        schema.behaviour.path_constraints.iter().map(|constraint| constraint.name.text.to_string());
+    schema
+        .invariant_ids()
+        .map(|id| schema.invariant_name(id))
+        .chain(ends)
+        .chain(bounded)
+        .chain(paths)
+        .collect()
+}
+
+pub(super) fn is_constraint(schema: &Schema, name: &str) -> bool {
+    schema.find_invariant(name).is_some() || constraints(schema).iter().any(|known| known == name)
 }
 
 fn constraint_names(
@@ -96,31 +121,12 @@ fn constraint_names(
     while !list.is_empty() {
         let (written, rest) = list.split_while(|c| c != ',' && !c.is_whitespace());
         list = rest.strip_prefix(",").unwrap_or(rest);
-        let ends = schema
-            .associations
-            .iter()
-            .flat_map(|a| a.ends.iter().map(|end| format!("{}::{}", a.name.text, end.role.text)));
-        let bounded = (0..schema.attributes.len())
-            .map(AttributeId::new)
-            .filter(|&id| schema[id].multiplicity.is_some() || schema[id].ty.kind().is_some());
-        let bounded = bounded.map(|id| schema.element_name(Element::Attribute(id)));
-        let paths = schema
-            .behaviour
-            .path_constraints
-            .iter()
-            .map(|constraint| constraint.name.text.to_string());
-        let known: Vec<_> = schema
-            .invariant_ids()
-            .map(|id| schema.invariant_name(id))
-            .chain(ends)
-            .chain(bounded)
-            .chain(paths)
-            .collect();
         let name = Name {
             text: mutineer_syntax::names::canonical(written.text).into(),
             span: written.span(),
         };
-        if !known.iter().any(|known| *known == name.text) {
+        if !is_constraint(schema, &name.text) {
+            let known = constraints(schema);
             return Err(unknown(
                 source,
                 &name,

@@ -8,6 +8,7 @@ use mutineer_syntax::{Diagnostics, Snippet, Source, Span};
 use rustc_hash::FxHashMap;
 
 use super::Language;
+use super::members::split_outside;
 use super::relations::{Grammar, Relation};
 use crate::classes::Draft;
 
@@ -100,8 +101,11 @@ impl<'s> Diagram<'s> {
         matches!(self.open.last(), Some((Block::Class(_), _)))
     }
 
+    /// Or a member of a class whose name is also a keyword.
     pub fn is_relation(&self, line: Snippet) -> bool {
+        let (id, rest) = split_id(line);
         self.grammar.is_relation(without_link(line))
+            || (rest.text.starts_with(':') && self.find(id.text).is_some())
     }
 
     /// A note may hold a constraint.
@@ -258,6 +262,15 @@ impl<'s> Diagram<'s> {
                 "write it after the keyword",
             );
         }
+        if rest.text.starts_with("::") && !rest.text.starts_with(":::")
+            || rest.text.contains(';') && !rest.text.contains('#')
+        {
+            return self.draft.refuse(
+                text.span(),
+                "this declares more than one name",
+                "declare one class on a line, with `.` after any package",
+            );
+        }
         let class = self.declared(id);
         // A plain name that has an alias is what the diagram shows.
         if first.text.chars().all(|c| c.is_alphanumeric() || c == '_') && !first.is_empty() {
@@ -308,26 +321,20 @@ impl<'s> Diagram<'s> {
         }
         for own in &mut self.boxes {
             self.types.push(if own.is_enumeration {
-                let lists = std::mem::take(&mut own.members)
-                    .into_iter()
-                    .filter(|line| !line.text.contains(':'));
-                let literals = lists.flat_map(|line| {
-                    line.text
-                        .split('(')
-                        .next()
-                        .unwrap_or_default()
-                        .split(',')
-                        .map(move |text| (text, line.span()))
-                });
-                let literals = literals.filter_map(|(text, span)| {
-                    Some(Name::new(
-                        text.split(['=', ';']).next()?.trim().trim_start_matches(['+', '-']),
-                        span,
-                    ))
-                });
+                let mut literals = Vec::new();
+                for line in std::mem::take(&mut own.members) {
+                    for text in split_outside(line.text.trim_end_matches(';'), |c| c == ',') {
+                        let name = text.split(['(', '=', ':']).next().unwrap_or_default().trim().trim_start_matches('+');
+                        if text.contains("()") || name.contains([' ', '-', '#']) || (text.contains(':') && name.starts_with(char::is_lowercase)) {
+                            self.draft.leave("these members of an enumeration are no literals, and have no effect", line.span(), text);
+                        } else {
+                            literals.push(Name::new(name, line.span()));
+                        }
+                    }
+                }
                 Type::Enumeration(self.draft.enumeration(
                     own.name.clone(),
-                    literals.filter(|name| !name.text.is_empty()).collect(),
+                    literals,
                     Origin::default(),
                 ))
             } else {

@@ -13,10 +13,24 @@ use crate::classes::{primitive, shaped};
 
 const MODIFIERS: [&str; 6] =
     ["{static}", "{abstract}", "{classifier}", "{field}", "{method}", "<<abstract>>"];
+const KEYWORDS: [&str; 10] = [
+    "public",
+    "private",
+    "protected",
+    "static",
+    "final",
+    "abstract",
+    "readonly",
+    "const",
+    "virtual",
+    "unsigned",
+];
+const UNDERSTOOD: [&str; 8] =
+    ["public", "private", "protected", "abstract", "virtual", "ordered", "unique", "nonunique"];
 const MOST_NESTED_TYPES: usize = 16;
 
 /// Splits at each character that passes `test` outside any brackets.
-fn split_outside(text: &str, test: impl Fn(char) -> bool) -> Vec<&str> {
+pub(super) fn split_outside(text: &str, test: impl Fn(char) -> bool) -> Vec<&str> {
     let (mut depth, mut in_tildes) = (0, false);
     let parts = text.split(|c| {
         depth += i32::from("([{<".contains(c)) - i32::from(depth > 0 && ")]}>".contains(c));
@@ -79,13 +93,13 @@ impl Diagram<'_> {
         let is_type = |word: &str| !is_word(word) || primitive(word).is_some();
         match split_outside(text, char::is_whitespace)[..] {
             [first, _] if first.ends_with(',') => (text, ""),
-            [first, last]
-                if !is_type(first)
-                    && !is_type(last)
-                    && !last.contains(char::is_lowercase)
-                    && self.find(first).is_none() =>
+            [name, ty]
+                if is_word(name)
+                    && !is_type(name)
+                    && name.starts_with(char::is_lowercase)
+                    && ty.starts_with(char::is_uppercase) =>
             {
-                (text, "")
+                (name, ty)
             }
             [name, ty]
                 if is_word(name)
@@ -119,6 +133,24 @@ impl Diagram<'_> {
         );
         let (is_static, text) =
             (line.text.contains("{static}") || text.ends_with('$'), text.trim_end_matches('$'));
+        let (text, marks) = text
+            .strip_suffix('}')
+            .and_then(|rest| rest.rsplit_once('{'))
+            .filter(|(_, marks)| !marks.is_empty())
+            .unwrap_or((text, ""));
+        let (mut text, mut marks) = (
+            text.trim(),
+            marks.split(',').map(str::trim).filter(|mark| !mark.is_empty()).collect::<Vec<_>>(),
+        );
+        while let Some((word, rest)) = text
+            .split_once(' ')
+            .filter(|(word, rest)| KEYWORDS.contains(word) && !rest.starts_with(':'))
+        {
+            marks.push(word);
+            text = rest;
+        }
+        let is_private =
+            is_private || marks.iter().any(|mark| ["private", "protected"].contains(mark));
         let header = |name: &str| Header {
             is_private,
             ..Header::named(Name::new(name.trim_matches(['?', '*', '/', ' ']), line.span()))
@@ -146,9 +178,24 @@ impl Diagram<'_> {
                 let (name, ty) = self.name_and_type(declaration);
                 let bounds =
                     ty.strip_suffix(']').and_then(|rest| multiplicity(rest.rsplit_once('[')?.1));
+                let mut ty = self.type_named(ty, 0);
+                if let Type::Collection(kind, _) = &mut ty {
+                    *kind = Kind::of(
+                        kind.is_ordered() || marks.contains(&"ordered"),
+                        (kind.is_unique() || marks.contains(&"unique"))
+                            && !marks.contains(&"nonunique"),
+                    );
+                }
+                if name.contains(' ') {
+                    self.draft.leave(
+                        "each of these is read as the name of one attribute",
+                        line.span(),
+                        name,
+                    );
+                }
                 let attribute = Attribute {
                     multiplicity: bounds,
-                    ..Attribute::new(header(name), TypeName::Known(self.type_named(ty, 0)))
+                    ..Attribute::new(header(name), TypeName::Known(ty))
                 };
                 self.draft.attribute(
                     class,
@@ -159,6 +206,9 @@ impl Diagram<'_> {
             }
         };
         let name = format!("{}::{}", self.draft.class_name(class), name.trim_start_matches('/'));
+        for mark in marks.iter().filter(|mark| !UNDERSTOOD.contains(mark)) {
+            self.draft.leave(format!("the mark `{mark}` is not enforced on"), line.span(), &name);
+        }
         if is_static {
             self.draft.leave("the mark `static` is not enforced on", line.span(), &name);
         } else if text.starts_with('/') {

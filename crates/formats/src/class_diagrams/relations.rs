@@ -108,6 +108,7 @@ impl Grammar {
 pub(super) fn multiplicity(text: &str) -> Option<Multiplicity> {
     let bound = |text: &str| match &*text.trim().to_lowercase() {
         "*" | "n" | "m" | "many" => Some(None),
+        "zero" => Some(Some(0)),
         "one" => Some(Some(1)),
         digits => digits.parse().ok().map(Some),
     };
@@ -201,13 +202,18 @@ impl<'s> Diagram<'s> {
             .replace("\\n", " ")
             .replace(" ..", "..")
             .replace(".. ", "..")
-            .replace(", ", ",");
-        let (mut bounds, mut words, mut is_ordered) =
-            (None, Vec::from_iter(line.roles[side].map(|role| role.text)), false);
+            .replace(", ", ",")
+            .replace(" or more", "..*")
+            .replace(" to ", "..")
+            .replace(" or ", ",");
+        let (mut bounds, mut words, mut marks) =
+            (None, Vec::from_iter(line.roles[side].map(|role| role.text)), Vec::new());
         for word in text.split_whitespace().map(|word| word.trim_matches(['[', ']'])) {
             match multiplicity(word) {
                 Some(found) if bounds.is_none() => bounds = Some(found),
-                _ if word == "{ordered}" => is_ordered = true,
+                _ if word.starts_with('{') => {
+                    marks.extend(word.trim_matches(['{', '}']).split(','))
+                }
                 _ if word.starts_with(|c: char| c.is_ascii_digit() || c == '*') => {
                     self.draft.refuse(
                         span,
@@ -218,6 +224,20 @@ impl<'s> Diagram<'s> {
                 _ => words.push(word.trim_start_matches(['+', '-', '#', '~'])),
             }
         }
+        if bounds.is_some()
+            && (words.len() > 1
+                || words.iter().any(|word| ["max", "min", "over", "under"].contains(word)))
+        {
+            self.draft.refuse(
+                span,
+                format!("`{text}` is more than a multiplicity and a role"),
+                "write them as in `0..3 items`",
+            );
+        }
+        for mark in marks.iter().filter(|mark| !["ordered", "unique", "nonunique"].contains(mark)) {
+            self.draft.leave(format!("the mark `{mark}` is not enforced on"), span, &text);
+        }
+        let (is_ordered, repeats) = (marks.contains(&"ordered"), marks.contains(&"nonunique"));
         let role = match words[..] {
             [] => "",
             [only] if only.chars().all(|c| c.is_alphanumeric() || c == '_') => only,
@@ -232,7 +252,7 @@ impl<'s> Diagram<'s> {
         };
         let multiplicity =
             bounds.unwrap_or(Multiplicity::between(0, (line.heads[side] == "*").then_some(1)));
-        End { multiplicity, is_ordered, ..self.draft.end(class, Name::new(role, span)) }
+        End { multiplicity, is_ordered, repeats, ..self.draft.end(class, Name::new(role, span)) }
     }
 
     fn association(&mut self, line: &Relation, classes: [ClassId; 2], name: &str) {
@@ -248,6 +268,13 @@ impl<'s> Diagram<'s> {
             .and_then(|rest| rest.rsplit_once('{'))
             .and_then(|(label, mark)| Some((label.trim(), Dependency::named(mark)?)));
         let (label, dependency) = marked.unwrap_or((line.label, Dependency::Given));
+        if label.ends_with('}') {
+            self.draft.leave(
+                "of marks in a label, only `implicit` and `unchecked` are enforced, and not",
+                line.span,
+                label,
+            );
+        }
         let class = line.class.and_then(|index| self.class_at(index));
         let header = Header::named(Name::new(
             class.map_or(&*canonical(label), |class| self.draft.class_name(class)),

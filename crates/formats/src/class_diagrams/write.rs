@@ -15,7 +15,7 @@ struct Diagram<'m> {
 }
 
 pub fn write(language: Language, model: &Model) -> Written {
-    let (schema, is_mermaid) = (model.schema(), language == Language::Mermaid);
+    let schema = model.schema();
     let mut diagram = Diagram { schema, language, lines: Vec::new() };
     schema.classes.iter().for_each(|class| diagram.class(class));
     for enumeration in &schema.enumerations {
@@ -37,7 +37,8 @@ pub fn write(language: Language, model: &Model) -> Written {
         Language::Mermaid => format!("classDiagram\n    {}\n", diagram.lines.join("\n    ")),
         Language::PlantUml => format!("@startuml\n{}\n@enduml\n", diagram.lines.join("\n")),
     };
-    let mut kept = vec![
+    let kept = [
+        Kept::AssociationClasses,
         Kept::Operations,
         Kept::Visibility,
         Kept::Inheritance,
@@ -46,8 +47,15 @@ pub fn write(language: Language, model: &Model) -> Written {
         Kept::Defaults,
         Kept::Bounds,
     ];
-    kept.extend((!is_mermaid).then_some(Kept::AssociationClasses));
-    Written::new(text, model, &kept)
+    let mut written = Written::new(text, model, &kept);
+    let is_altered = |own: &&mutineer_class_models::Attribute| {
+        own.default.as_str().is_some_and(|text| one_line(text).trim() != text)
+    };
+    written.lose(
+        "quotes, braces and line ends in the defaults of",
+        schema.attributes.iter().filter(is_altered).map(|own| format!("`{}`", own.name.text)),
+    );
+    written
 }
 
 /// A text must not end its line, its block or its diagram.
@@ -57,6 +65,12 @@ fn one_line(text: &str) -> String {
         .replace("%%", "% %")
         .replace('{', "(")
         .replace('}', ")")
+}
+
+fn marks(is_ordered: bool, repeats: bool) -> String {
+    let marks: Vec<_> =
+        is_ordered.then_some("ordered").into_iter().chain(repeats.then_some("nonunique")).collect();
+    if marks.is_empty() { String::new() } else { format!(" {{{}}}", marks.join(",")) }
 }
 
 fn labelled(label: &str) -> String {
@@ -126,7 +140,11 @@ impl Diagram<'_> {
                 };
                 let default =
                     crate::xmi::spelling(schema, &own.default).map(|text| format!(" = {text}"));
+                let kind = own.ty.kind().filter(|_| own.multiplicity.is_some());
                 one_line(&format!("{}{declared}{}", sign(own), default.unwrap_or_default()))
+                    + &kind
+                        .map(|kind| marks(kind.is_ordered(), !kind.is_unique()))
+                        .unwrap_or_default()
             });
         let operations = class.operations.iter().map(|&id| &schema[id]).map(|own| {
             let parameters: Vec<_> =
@@ -162,11 +180,7 @@ impl Diagram<'_> {
             } else {
                 format!(" {}", one_line(&end.role.text))
             };
-            format!(
-                "\"{}{role}{}\"",
-                end.multiplicity,
-                if end.is_ordered { " {ordered}" } else { "" }
-            )
+            format!("\"{}{role}{}\"", end.multiplicity, marks(end.is_ordered, end.repeats))
         };
         let head = match association.ownership {
             Ownership::None => "",
@@ -184,10 +198,7 @@ impl Diagram<'_> {
         }
         self.lines.push(format!("{left} {} {head}-- {} {right}{label}", text(first), text(second)));
         self.lines.extend(
-            association
-                .class
-                .filter(|_| self.language == Language::PlantUml)
-                .map(|class| format!("({left}, {right}) .. {}", self.id(class))),
+            association.class.map(|class| format!("({left}, {right}) .. {}", self.id(class))),
         );
     }
 }

@@ -83,6 +83,8 @@ impl Written {
                 .filter(|own| !own.parents.is_empty() && lacks(Kept::Inheritance))
                 .map(|own| quoted(&own.name.text)),
         );
+        let paths = schema.behaviour.path_constraints.iter().filter(|_| lacks(Kept::LifeCycles));
+        written.lose("multiple-propagation constraints", paths.map(|own| quoted(&own.name.text)));
         let has_default = |value: &Value| !value.as_items().is_empty();
         written.lose(
             "defaults",

@@ -42,7 +42,32 @@ fn ocl(element: Node<'_>) -> impl Iterator<Item = Detail<'_>> {
 }
 
 pub(crate) fn dependency_mark(element: Node) -> Option<Dependency> {
-    details(element, |source| source == OURS).find_map(|detail| Dependency::named(detail.value))
+    details(element, |source| source == OURS)
+        .filter(|detail| detail.key.text == "dependency")
+        .find_map(|detail| Dependency::named(detail.value))
+}
+
+/// The association's name, on the reference that is its second end, where our writer put it.
+pub(super) fn association_name(reference: Node<'_>) -> Option<&str> {
+    details(reference, |source| source == OURS)
+        .find(|detail| detail.key.text == "association")
+        .map(|detail| detail.value)
+}
+
+pub(super) fn data_type_annotations(draft: &mut Draft, node: Node) {
+    let is_rule = |key: &str| {
+        ["constraints", "pattern", "enumeration", "length"].contains(&key)
+            || key.starts_with("min")
+            || key.starts_with("max")
+    };
+    if ocl(node).next().is_some() || details(node, |_| true).any(|detail| is_rule(&detail.key.text))
+    {
+        draft.leave(
+            "the constraints of data types are not enforced",
+            node.span(),
+            &node.name().text,
+        );
+    }
 }
 
 pub(crate) fn class_annotations(draft: &mut Draft, class: ClassId, node: Node) {

@@ -20,6 +20,8 @@ pub(super) fn library(uri: &str) -> Option<&'static str> {
 
 const OPAQUE: &str = "EByteArray EChar ECharacterObject EDate EDiagnosticChain EEList EEnumerator EFeatureMap EFeatureMapEntry EInvocationTargetException EJavaClass EJavaObject EMap EResource EResourceSet ETreeIterator";
 
+const XML_TEXTS: &str = "AnySimpleType Base64Binary Date DateTime Duration ENTITIES ENTITY GDay GMonth GMonthDay GYear GYearMonth HexBinary IDREFS NMTOKENS NOTATION QName Time UnsignedByteObject UnsignedIntObject UnsignedShortObject";
+
 /// The Java class of a built-in data type; empty for one whose values stay text.
 pub(crate) fn data_type(uri: &str, name: &str) -> Option<&'static str> {
     let short = if uri == ECORE { name.strip_prefix('E')? } else { name };
@@ -47,8 +49,7 @@ pub(crate) fn data_type(uri: &str, name: &str) -> Option<&'static str> {
         "AnyURI" | "ID" | "IDREF" | "Language" | "Name" | "NCName" | "NMTOKEN"
         | "NormalizedString" | "Token" => "java.lang.String",
         _ if short.ends_with("Integer") || short == "UnsignedLong" => "java.math.BigInteger",
-        "AnyType" => return None,
-        _ => "",
+        _ => XML_TEXTS.split(' ').any(|own| own == name).then_some("")?,
     })
 }
 

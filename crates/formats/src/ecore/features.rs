@@ -4,7 +4,7 @@ use mutineer_class_models::declaration::{Association, Attribute, End, Header, Op
 use mutineer_class_models::ocl::ast::{Name, TypeName, Variable};
 use mutineer_class_models::{ClassId, Facts, Multiplicity, Ownership, Type, Value};
 
-use super::annotations::{feature_annotations, operation_annotations};
+use super::annotations::{association_name, feature_annotations, operation_annotations};
 use super::built_in::{basic_type, data_type, library};
 use super::dependency_mark;
 use super::read::Reader;
@@ -229,11 +229,16 @@ impl<'f> Reader<'f> {
                 }
             }
         };
-        let is_flipped = opposite.is_some_and(|opposite| opposite.is("containment"));
+        let is_flipped = opposite.is_some_and(|opposite| {
+            opposite.is("containment") || association_name(opposite).is_some()
+        });
         let (named, owner) =
             opposite.filter(|_| is_flipped).map_or((node, class), |opposite| (opposite, target));
         let mut header = Header::named(Name::new(
-            format!("{}_{}", self.draft.class_name(owner), named.name().text),
+            association_name(named).map_or_else(
+                || format!("{}_{}", self.draft.class_name(owner), named.name().text),
+                String::from,
+            ),
             named.name().span,
         ));
         (header.origin.name, header.origin.is_imported) = (Some("".into()), named.file() > 0);

@@ -7,8 +7,8 @@ use mutineer_class_models::{ClassId, Facts, Model, Package, Type};
 use mutineer_syntax::{Diagnostic, Diagnostics, Resolver, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::annotations::{class_annotations, data_type_annotations};
 use super::built_in::{self, ECORE, library};
-use super::class_annotations;
 use crate::classes::Draft;
 use crate::xml::{Forest, Node, open_file};
 
@@ -112,7 +112,19 @@ impl<'f> Reader<'f> {
                     "its `xsi:type` must be `ecore:EClass`, `ecore:EEnum` or `ecore:EDataType`",
                 );
             }
-            self.declared(classifier);
+            if !matches!(self.declared(classifier), Some(Type::Class(_))) {
+                data_type_annotations(&mut self.draft, classifier);
+            }
+            let arguments = classifier
+                .below("eTypeArguments")
+                .flat_map(|own| own.references("eClassifier").map(move |found| (own, found)));
+            let exceptions = classifier
+                .all("eOperations")
+                .flat_map(|own| own.references("eExceptions").map(move |found| (own, found)));
+            let own = arguments.chain(exceptions).filter(|(_, (text, _))| text.starts_with('#'));
+            self.draft
+                .diagnostics
+                .extend(own.filter_map(|(holder, reference)| holder.resolve(reference).err()));
         }
         package.all("eSubpackages").for_each(|inner| self.package(inner));
     }

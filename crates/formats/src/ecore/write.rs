@@ -421,10 +421,16 @@ impl Metamodel<'_> {
             end.initial,
             end.origin.is_transient || other.derivation.is_some(),
         );
+        let mark = (association.dependency != Dependency::Given)
+            .then(|| ("dependency", association.dependency.name()));
+        let is_usual = association.name.text
+            == format!("{}_{}", self.schema[other.class].name.text, end.role.text);
+        let is_read_first = other.is_hidden || association.ownership == Ownership::Composition;
+        let name = (to == 1 && !(is_usual && is_read_first))
+            .then_some(("association", association.name.text.as_str()));
         self.annotation(
             OURS,
-            (association.dependency != Dependency::Given)
-                .then(|| ("dependency".to_string(), association.dependency.name().to_string())),
+            name.into_iter().chain(mark).map(|(key, value)| (key.to_string(), value.to_string())),
         );
         self.out.close();
     }

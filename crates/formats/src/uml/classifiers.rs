@@ -85,6 +85,17 @@ impl<'f> Reader<'f> {
         header.origin.package = package.cloned();
         let has_parts =
             node.child("ownedAttribute").is_some() || node.child("ownedOperation").is_some();
+        if (has_parts
+            || node.child("generalization").is_some()
+            || node.child("ownedBehavior").is_some())
+            && matches!(node.kind(), "Component" | "Enumeration")
+        {
+            self.draft.leave(
+                "features, parents and behaviours have no effect in",
+                node.span(),
+                &node.name().text,
+            );
+        }
         match node.kind() {
             "Model" | "Package" | "Profile" | "Component" => {
                 inner = Some(Arc::new(Package {

@@ -3,5 +3,7 @@
 mod classifiers;
 mod properties;
 mod rules;
+mod write;
 
 pub use self::classifiers::read;
+pub use self::write::write;

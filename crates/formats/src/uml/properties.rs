@@ -28,7 +28,10 @@ impl<'f> Reader<'f> {
     /// A bound that is left out is 1, and one that has no value is 0.
     fn bounds(&mut self, element: Node) -> Multiplicity {
         let [least, most] = ["lowerValue", "upperValue"].map(|name| {
-            match element.child(name).map(|bound| bound.get("value").unwrap_or("0").trim()) {
+            match element
+                .child(name)
+                .map(|bound| bound.get("value").or(bound.get("body")).unwrap_or("0").trim())
+            {
                 None => Some(Some(1)),
                 Some("*" | "-1") => Some(None),
                 Some(digits) => digits.parse().ok().map(Some),
@@ -68,9 +71,11 @@ impl<'f> Reader<'f> {
                 "LiteralInteger" | "LiteralReal" | "LiteralUnlimitedNatural" | "LiteralBoolean" => {
                     value.get("value").or(Some("0"))
                 }
-                "InstanceValue" => {
-                    value.resolve(value.references("instance").next()?).ok()?.get("name")
-                }
+                "InstanceValue" => self
+                    .draft
+                    .diagnostics
+                    .keep(value.resolve(value.references("instance").next()?))?
+                    .get("name"),
                 _ => value.get("value").filter(|text| !text.is_empty()),
             });
             Feature::Attribute(self.draft.attribute(
@@ -146,6 +151,19 @@ impl<'f> Reader<'f> {
                 })
                 .collect();
         }
+        let class_named = |end: &End| {
+            self.draft
+                .unit
+                .classes
+                .iter()
+                .position(|own| own.header.name.text == end.class.text)
+                .map(ClassId::new)
+        };
+        let contexts: Vec<_> = ends
+            .iter()
+            .zip(members.iter().rev())
+            .map(|(end, other)| other.child("defaultValue").and_then(|_| class_named(end)))
+            .collect();
         let mut header = header(node);
         let class = self
             .types
@@ -161,7 +179,15 @@ impl<'f> Reader<'f> {
         });
         for (end, member) in members.into_iter().enumerate() {
             self.ends.insert(member.index, Feature::End(index, end));
-            if member.tag() == "ownedEnd" {
+            // An end that the association owns is defined for the class at the other end.
+            let other = contexts
+                .get(1 - end.min(1))
+                .copied()
+                .flatten()
+                .filter(|_| member.tag() == "ownedEnd" && contexts.len() == 2);
+            if let Some(class) = other {
+                self.property(class, member);
+            } else if member.tag() == "ownedEnd" {
                 self.name_unenforced_marks(member, &member.name().text);
             }
         }

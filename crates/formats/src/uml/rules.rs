@@ -113,23 +113,32 @@ impl<'f> Reader<'f> {
 
     /// A rule binds the class that owns it or, in a package, the one that it constrains.
     pub(super) fn invariant(&mut self, rule: Node<'f>) {
-        let constrained = rule
-            .references("constrainedElement")
-            .filter_map(|reference| rule.resolve(reference).ok());
-        let class = rule.parent().into_iter().chain(constrained).find_map(|owner| {
-            match self.types.get(&owner.index) {
-                Some(Type::Class(class)) => Some(*class),
-                _ => None,
+        let class_of = |node: Node| {
+            if let Some(Type::Class(class)) = self.types.get(&node.index) {
+                Some(*class)
+            } else {
+                None
             }
-        });
-        match class {
-            _ if self.used_rules.contains(&rule.index) => {}
-            Some(class) => self.rule(class, Target::Invariant(rule.name()), rule),
-            None => self.draft.leave(
+        };
+        let mut classes = Vec::from_iter(rule.parent().and_then(class_of));
+        if rule
+            .parent()
+            .is_some_and(|owner| matches!(owner.kind(), "Model" | "Package" | "Profile"))
+        {
+            classes.extend(
+                rule.references("constrainedElement")
+                    .filter_map(|reference| class_of(rule.resolve(reference).ok()?)),
+            );
+        }
+        if classes.is_empty() && !self.used_rules.contains(&rule.index) {
+            self.draft.leave(
                 "these constraints belong to no class, and are not enforced",
                 rule.span(),
                 &rule.name().text,
-            ),
+            );
         }
+        classes
+            .into_iter()
+            .for_each(|class| self.rule(class, Target::Invariant(rule.name()), rule));
     }
 }

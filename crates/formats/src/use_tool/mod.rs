@@ -7,11 +7,13 @@ mod constraints;
 mod imports;
 mod model;
 mod recorded;
+mod rewrite;
 mod script;
 mod shell;
 mod testsuite;
 
 pub use constraints::with_invariants;
 pub use imports::read_model;
+pub use rewrite::Rewriter;
 pub use script::{Script, Transcript};
 pub use testsuite::{TestCase, TestSuite};

@@ -1,9 +1,13 @@
 //! Runs a script, a line at a time. A command that fails changes nothing, and the script goes on.
 
+use std::collections::BTreeSet;
+
 use mutineer_class_models::declaration::Invariant;
 use mutineer_class_models::ocl::Parser;
-use mutineer_class_models::{Dialect, Failure, Findings, Model, Session};
-use mutineer_syntax::{Diagnostic, Diagnostics, Resolver, Snippet, Source};
+use mutineer_class_models::{
+    ClassTest, Dialect, Expected, Failure, Findings, InvariantId, Model, Session, Step,
+};
+use mutineer_syntax::{Diagnostic, Diagnostics, Location, Resolver, Snippet, Source};
 
 use super::recorded;
 
@@ -41,6 +45,8 @@ pub struct Script<'a> {
     pub(super) open: Vec<Source>,
     pub(super) files_opened: usize,
     pub(super) has_ended: bool,
+    /// What it has done so far, as the steps of a test, if that is wanted.
+    pub(super) steps: Option<Vec<(Location, Step)>>,
 }
 
 impl<'a> Script<'a> {
@@ -57,6 +63,7 @@ impl<'a> Script<'a> {
             open,
             files_opened: 0,
             has_ended: false,
+            steps: None,
         }
     }
 
@@ -96,6 +103,65 @@ impl<'a> Script<'a> {
         self.has_ended &= !self.open.is_empty();
     }
 
+    /// A script as a test, whose outcomes are what it does on `model`, with a check at the end. Any
+    /// model that it opens stands for that one. Bad input goes to `diagnostics`.
+    pub fn as_test(
+        model: &Model,
+        source: &Source,
+        resolver: &'a dyn Resolver,
+        diagnostics: &mut Diagnostics,
+    ) -> ClassTest {
+        let mut script = Script { steps: Some(Vec::new()), ..Script::new(Some(model), resolver) };
+        script.session.is_outside = true;
+        script.run(source);
+        let last = source.filled_lines().last().unwrap_or(Snippet::new("", 0));
+        diagnostics.keep(script.record_check(source, last, &[]));
+        diagnostics.extend(script.transcript.problems);
+        ClassTest {
+            name: None,
+            location: source.at(Default::default()),
+            steps: script.steps.unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn record(
+        &mut self,
+        source: &Source,
+        line: Snippet,
+        step: impl FnOnce(&Session) -> Step,
+    ) {
+        if let Some(steps) = &mut self.steps {
+            steps.push((source.at(line.span()), step(&self.session)));
+        }
+    }
+
+    /// Only the model's own constraints count, and of its invariants those that are on or `named`.
+    pub(super) fn record_check(
+        &mut self,
+        source: &Source,
+        line: Snippet,
+        named: &[InvariantId],
+    ) -> Result<(), Diagnostic> {
+        if self.steps.is_none() {
+            return Ok(());
+        }
+        let schema = self.base.schema();
+        let is_ignored = |id: &InvariantId| {
+            if named.is_empty() { self.session.disabled.contains(id) } else { !named.contains(id) }
+        };
+        let ignored: BTreeSet<_> =
+            schema.invariant_ids().filter(is_ignored).map(|id| schema.invariant_name(id)).collect();
+        let findings =
+            self.session.fork(self.base.clone(), ()).check().map_err(Failure::into_diagnostic)?;
+        let violated = findings
+            .all()
+            .map(|own| own.name.clone())
+            .filter(|name| !ignored.contains(name))
+            .collect();
+        self.record(source, line, |_| Step::Check { only: BTreeSet::new(), ignored, violated });
+        Ok(())
+    }
+
     /// Says what the scripts, now that all have run, left undone or lacked.
     pub fn finish(&mut self) {
         let (schema, transcript) = (self.session.model().schema(), &mut self.transcript);
@@ -125,17 +191,27 @@ impl<'a> Script<'a> {
         let parser = |text: Snippet| Parser::new(source, text.span(), dialect);
         if let Some(text) = line.strip_prefix("!!").or_else(|| line.strip_prefix("!")) {
             let command = parser(text)?.all(Parser::command)?;
-            return self
-                .session
-                .execute(source, &command)
-                .map_or_else(refusal, |()| Ok(Response::Done));
+            let done = self.session.execute(source, &command);
+            if !matches!(done, Err(Failure::Invalid(_))) {
+                self.record(source, line, |_| Step::Command { command, is_accepted: done.is_ok() });
+            }
+            return done.map_or_else(refusal, |()| Ok(Response::Done));
         }
         let Some(text) = ["??", "?", ":"].into_iter().find_map(|mark| line.strip_prefix(mark))
         else {
             return self.shell_command(source, line);
         };
         let expression = parser(text)?.all(Parser::expression)?;
-        let answer = match self.session.query(source, &expression) {
+        let answer = self.session.query(source, &expression);
+        if !matches!(answer, Err(Failure::Invalid(_))) {
+            let printed = |session: &Session| {
+                answer.as_ref().ok().map(|answer| session.shown(&answer.value).to_string())
+            };
+            self.record(source, line, |session| {
+                Step::Query(expression, Expected::Printed(printed(session)))
+            });
+        }
+        let answer = match answer {
             Ok(answer) => answer,
             Err(failure) => return refusal(failure),
         };

@@ -1,7 +1,7 @@
 //! The commands of USE's shell that are not OCL: files, checks, flags, information and undo.
 
 use mutineer_class_models::ocl::ast::Name;
-use mutineer_class_models::{Failure, InvariantId, Mark, Session};
+use mutineer_class_models::{Failure, InvariantId, Mark, Session, Step};
 use mutineer_syntax::names::nearest;
 use mutineer_syntax::wording::{counted, grouped, listed};
 use mutineer_syntax::{Diagnostic, Diagnostics, Snippet, Source};
@@ -73,8 +73,8 @@ impl Script<'_> {
                     "ask for `vars`, `opstack`, `state`, `model` or `class NAME`",
                 );
             }
-            ("reset", "") => self.session.roll_back(Mark::default()),
-            ("undo", "") if self.session.undo() => {}
+            ("reset", "") => self.reset(source, line),
+            ("undo", "") if self.session.undo() => self.record(source, line, |_| Step::Undo),
             ("undo", "") => {
                 return Ok(Response::Refused(
                     source.error(line.span(), "there is nothing to undo"),
@@ -115,6 +115,11 @@ impl Script<'_> {
         Ok(Response::Done)
     }
 
+    fn reset(&mut self, source: &Source, line: Snippet) {
+        self.session.roll_back(Mark::default());
+        self.record(source, line, |_| Step::Reset);
+    }
+
     fn resolve(&mut self, source: &Source, path: Snippet) -> Result<Source, Diagnostic> {
         self.files_opened += 1;
         if self.files_opened > MAX_FILES_OPENED {
@@ -141,6 +146,10 @@ impl Script<'_> {
             return Err(source
                 .error(path.span(), "a script cannot open a test suite")
                 .hint("run it with `mutineer test`"));
+        }
+        if name.ends_with(".use") && self.steps.is_some() {
+            self.reset(source, path);
+            return Ok(());
         }
         if name.ends_with(".use") {
             let model = read_model(&file, self.resolver, &mut self.transcript.problems);
@@ -184,6 +193,7 @@ impl Script<'_> {
 
     fn check(&mut self, source: &Source, arguments: Snippet) -> Result<Response, Diagnostic> {
         let named = self.named_invariants(source, &words(arguments))?;
+        self.record_check(source, arguments, &named)?;
         let mut findings = self.session.check().map_err(Failure::into_diagnostic)?;
         if !named.is_empty() {
             findings.invariants =

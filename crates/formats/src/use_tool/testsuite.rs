@@ -2,7 +2,9 @@
 
 use mutineer_class_models::ocl::ast::{Command, Expr, Form, Name};
 use mutineer_class_models::ocl::{Parsed, Parser, Token};
-use mutineer_class_models::{Contract, Dialect, Failure, InvariantId, Model, Session, Type};
+use mutineer_class_models::{
+    Contract, Dialect, Failure, InvariantId, Limits, Model, Session, Type,
+};
 use mutineer_syntax::{Diagnostic, Diagnostics, Location, Source, Span};
 
 pub struct TestSuite {
@@ -72,10 +74,12 @@ impl TestSuite {
         &self,
         case: &TestCase,
         model: &Model,
+        limits: Limits,
         warnings: &mut Diagnostics,
     ) -> Result<(), Failure> {
         let (mut session, mut variations) = (Session::new(model.clone()), Vec::new());
         session.is_outside = true;
+        session.set_limits(limits);
         let outcome =
             self.setup.iter().chain(&case.steps).try_for_each(|(span, step)| match step {
                 Step::Command(command) => session.execute(&self.source, command),

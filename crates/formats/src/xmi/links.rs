@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use hashbrown::HashTable;
+use hashbrown::hash_table::{Entry, HashTable};
 use mutineer_class_models::{AssociationId, LinkId, ObjectId, State};
 use mutineer_syntax::{Diagnostic, Diagnostics, Joined, Resolver, Source, Span};
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use super::Documents;
 use super::mapping::{Mapping, Slot};
-use super::tree::follow;
+use super::tree::{Memory, follow};
 use crate::xml::{open_file, references_in};
 
 const MOST_FILES: usize = 1000;
@@ -127,8 +127,25 @@ impl Links {
         let hasher = rustc_hash::FxBuildHasher;
         let hash = |&index: &u32| hasher.hash_one(documents.ids[index as usize].1.as_str());
         let mut ids = HashTable::with_capacity(documents.ids.len());
-        (0..documents.ids.len() as u32)
-            .for_each(|index| _ = ids.insert_unique(hash(&index), index, hash));
+        for ((object, id), index) in documents.ids.iter().zip(0u32..) {
+            let file = documents.file_of(*object);
+            let is_same = |other: &u32| {
+                documents.ids[*other as usize].1 == *id
+                    && documents.file_of(documents.ids[*other as usize].0) == file
+            };
+            match ids.entry(hash(&index), is_same, hash) {
+                Entry::Vacant(entry) => _ = entry.insert(index),
+                Entry::Occupied(_) => {
+                    let message = format!(
+                        "two objects in {} have the id `{id}`",
+                        documents.files[file.unwrap_or_default()].name
+                    );
+                    diagnostics.push(
+                        Diagnostic::warning(message).hint("a reference to it means the first"),
+                    );
+                }
+            }
+        }
         let by_id = |file: usize, id: &str| {
             let entry = |index: &u32| &documents.ids[*index as usize];
             let found = ids.find(hasher.hash_one(id), |index| {
@@ -139,7 +156,7 @@ impl Links {
                 .map(|index| entry(index).0)
                 .or_else(|| self.identified.get(&(file, id.into())).copied())
         };
-        let mut last_lists = vec![None; documents.files.len()];
+        let mut memories = vec![Memory::default(); documents.files.len()];
         let (schema, mut targets, mut index) = (mapping.schema, Vec::new(), 0);
         let key = |noted: &Noted| (noted.object, noted.association, noted.from);
         for group in self.noted.chunk_by(|a, b| key(a) == key(b)) {
@@ -153,7 +170,7 @@ impl Links {
                     ..self.noted.get(index).map_or(self.texts.len(), |next| next.start as usize)];
                 for reference in references_in(text) {
                     let found = self.split(file, reference).and_then(|(file, fragment)| {
-                        let found = follow(mapping, state, &documents.files[file].roots, fragment, &mut last_lists[file]).or_else(|| by_id(file, fragment));
+                        let found = follow(mapping, state, &documents.files[file].roots, fragment, &mut memories[file]).or_else(|| by_id(file, fragment));
                         let found = found.or_else(|| by_id(file, &percent_encoding::percent_decode_str(fragment).decode_utf8_lossy()));
                         let target = found.ok_or_else(|| Diagnostic::error(format!("`{reference}` refers to no object")).hint("it may have been moved or removed; positions in a path count from 0"))?;
                             let class = state.class_of(target);

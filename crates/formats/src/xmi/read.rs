@@ -2,7 +2,10 @@
 //! every object exists.
 
 use mutineer_class_models::ocl::ast::Name;
-use mutineer_class_models::{AttributeId, ClassId, Kind, ObjectId, Schema, State, Value, unknown};
+use mutineer_class_models::{
+    AttributeId, ClassId, Kind, ObjectId, Schema, State, Type, Value, unknown,
+};
+use mutineer_syntax::wording::listed;
 use mutineer_syntax::{Diagnostic, Diagnostics, Resolver, Source, Span};
 use smol_str::SmolStr;
 
@@ -160,6 +163,17 @@ impl<'r, 'm> Reader<'r, 'm> {
             Some(Open::Value(object, attribute, text, span)) => {
                 let done = self.value(object, attribute, text.as_deref(), span);
                 self.loaded.diagnostics.keep(done);
+            }
+            Some(Open::Reference(_, _, text, span)) if text.trim().is_empty() => {
+                let error = self.source.error(
+                    span,
+                    "this feature does not contain its objects, and this element refers to none",
+                );
+                self.loaded.diagnostics.push(
+                    error.hint(
+                        "put the object where it is contained, and refer to it here by `href`",
+                    ),
+                );
             }
             Some(Open::Reference(object, slot, text, span)) => {
                 self.loaded.links.add(self.source, object, slot, text.trim(), span)
@@ -424,11 +438,31 @@ impl<'r, 'm> Reader<'r, 'm> {
         span: Span,
     ) -> Result<(), Diagnostic> {
         let (mapping, attribute) = (self.loaded.mapping, &self.loaded.mapping.schema[id]);
-        let value = text.map_or(Some(Value::Null), |text| mapping.value(attribute, text)).ok_or_else(|| {
-            let ty = attribute.origin.type_name.as_ref().map_or_else(|| mapping.schema.type_text(attribute.ty.innermost()), SmolStr::to_string);
-            let message = format!("`{}` is no value of `{ty}`", text.unwrap_or_default().chars().take(40).collect::<String>());
-            self.source.error(span, message).hint(format!("that is the type of `{}`; a number has a point, no separators, and 64 bits at most", attribute.name.text))
-        })?;
+        let value = text
+            .map_or(Some(Value::Null), |text| mapping.value(attribute, text))
+            .ok_or_else(|| {
+                let ty = attribute.origin.type_name.as_ref().map_or_else(
+                    || mapping.schema.type_text(attribute.ty.innermost()),
+                    SmolStr::to_string,
+                );
+                let message = format!(
+                    "`{}` is no value of `{ty}`",
+                    text.unwrap_or_default().chars().take(40).collect::<String>()
+                );
+                self.source.error(span, message).hint(match attribute.ty.innermost() {
+                    Type::Enumeration(own) => format!(
+                        "it has {}",
+                        listed(
+                            mapping.schema[*own].literals.iter().map(|literal| &literal.text),
+                            12
+                        )
+                    ),
+                    Type::Boolean => "write `true` or `false`".into(),
+                    _ => {
+                        "a number has a point, no separators, and no more bits than its type".into()
+                    }
+                })
+            })?;
         let text = text.unwrap_or_default();
         if attribute.ty.kind().is_some() {
             let mut own = self.lists.iter_mut().rev().take_while(|(own, ..)| *own == object);
@@ -457,7 +491,7 @@ impl<'r, 'm> Reader<'r, 'm> {
         let (kind, (values, texts)): (_, (Vec<_>, Vec<_>)) =
             (attribute.ty.kind().unwrap_or(Kind::Sequence), items.into_iter().unzip());
         let mut value = Value::collection(kind, values.clone());
-        if value.as_items().len() < values.len() {
+        if value.as_items().len() < values.len() && !values.contains(&Value::Invalid) {
             value = Value::collection(Kind::of(kind.is_ordered(), false), values.clone());
         }
         if !values.contains(&Value::Null)
@@ -471,5 +505,6 @@ impl<'r, 'm> Reader<'r, 'm> {
 
 fn is_lossy(attribute: &mutineer_class_models::Attribute, value: &Value) -> bool {
     matches!(value, Value::Invalid)
+        || matches!(value, Value::Real(number) if *number == 0.0 && number.is_sign_negative())
         || (matches!(value, Value::Real(_)) && attribute.origin.type_class.ends_with("BigDecimal"))
 }

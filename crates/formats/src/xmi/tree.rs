@@ -1,6 +1,9 @@
 //! Objects as a tree of containers, and the paths that lead through it.
 
+use std::collections::BTreeMap;
+
 use mutineer_class_models::{AssociationId, ObjectId, State, Value};
+use rustc_hash::FxHashMap;
 
 use super::mapping::{Mapping, Slot};
 
@@ -44,9 +47,19 @@ pub(super) fn path(
     Some(segments.join("/"))
 }
 
-/// The list in which the last path ended, since the next one most likely ends there too.
+type Index = BTreeMap<Vec<Value>, ObjectId>;
+
+/// What one path has taught about the next.
+#[derive(Clone, Default)]
+pub(super) struct Memory<'t> {
+    /// The list in which the last path ended, since the next one most likely ends there too.
+    last: Option<List<'t>>,
+    /// By list and the names of its keys.
+    keyed: FxHashMap<(ObjectId, AssociationId, usize, String), Index>,
+}
+
 #[derive(Clone, Copy)]
-pub(super) struct List<'t> {
+struct List<'t> {
     /// Up to the position.
     path: &'t str,
     object: ObjectId,
@@ -70,9 +83,9 @@ pub(super) fn follow<'t>(
     state: &State,
     roots: &[ObjectId],
     path: &'t str,
-    last: &mut Option<List<'t>>,
+    memory: &mut Memory<'t>,
 ) -> Option<ObjectId> {
-    if let Some(list) = last
+    if let Some(list) = memory.last
         && let Some(position) = path.strip_prefix(list.path).and_then(|digits| digits.parse().ok())
     {
         return list.at(state, position);
@@ -91,9 +104,13 @@ pub(super) fn follow<'t>(
             _ => return None,
         };
         match rest.strip_prefix('[').and_then(|keys| keys.strip_suffix(']')) {
-            Some(keys) => {
-                state.across(object, id, from).find(|&child| has_keys(mapping, state, child, keys))
-            }
+            Some(keys) => by_keys(
+                mapping,
+                state,
+                List { path: "", object, association: id, from },
+                keys,
+                memory,
+            ),
             None => {
                 let position =
                     rest.strip_prefix('.').map_or(Some(0), |digits| digits.parse().ok())?;
@@ -104,28 +121,49 @@ pub(super) fn follow<'t>(
                     association: id,
                     from,
                 };
-                *last = Some(list).filter(|_| !rest.is_empty());
+                memory.last = Some(list).filter(|_| !rest.is_empty());
                 list.at(state, position)
             }
         }
     })
 }
 
-fn has_keys(mapping: &Mapping, state: &State, object: ObjectId, keys: &str) -> bool {
-    keys.split(',').all(|key| {
-        let (name, text) = key.split_once('=').unwrap_or((key, ""));
-        let Some(Slot::Attribute(id)) =
-            mapping.features(state.class_of(object)).named(name).map(|feature| feature.slot)
-        else {
-            return false;
+/// The object in a list whose attributes have the values in `name='value',…`.
+fn by_keys(
+    mapping: &Mapping,
+    state: &State,
+    list: List,
+    keys: &str,
+    memory: &mut Memory,
+) -> Option<ObjectId> {
+    let (names, texts): (Vec<_>, Vec<_>) =
+        keys.split(',').filter_map(|key| key.split_once('=')).unzip();
+    let objects = || state.across(list.object, list.association, list.from);
+    let attribute =
+        |object, name: &str| match mapping.features(state.class_of(object)).named(name)?.slot {
+            Slot::Attribute(id) => Some(&mapping.schema[id]),
+            _ => None,
         };
-        let (attribute, decoded) = (
-            &mapping.schema[id],
-            percent_encoding::percent_decode_str(text.trim_matches(['\'', '"']))
+    let index = memory
+        .keyed
+        .entry((list.object, list.association, list.from, names.join(",")))
+        .or_insert_with(|| {
+            let values = |object| {
+                names
+                    .iter()
+                    .map(|name| Some(state.get(object, attribute(object, name)?.cell).clone()))
+                    .collect::<Option<Vec<_>>>()
+            };
+            objects().rev().filter_map(|object| Some((values(object)?, object))).collect()
+        });
+    let sample = *index.values().next()?;
+    let wanted = names.iter().zip(texts).map(|(name, text)| match text {
+        "null" => Some(Value::Null),
+        _ => mapping.value(
+            attribute(sample, name)?,
+            &percent_encoding::percent_decode_str(text.trim_matches(['\'', '"']))
                 .decode_utf8_lossy(),
-        );
-        let wanted =
-            if text == "null" { Some(Value::Null) } else { mapping.value(attribute, &decoded) };
-        wanted.as_ref() == Some(state.get(object, attribute.cell))
-    })
+        ),
+    });
+    index.get(&wanted.collect::<Option<Vec<_>>>()?).copied()
 }

@@ -12,16 +12,18 @@ const MOST_FILES: usize = 1000;
 pub(crate) fn references_in(value: &str) -> impl Iterator<Item = &str> {
     let (mut is_in_key, mut start) = (false, 0);
     let parts = value.as_bytes().split(move |&byte| {
-        is_in_key ^= byte == b'\'';
+        is_in_key = byte == b'[' || (is_in_key && byte != b']');
         byte == b' ' && !is_in_key
     });
-    let tokens = parts.map(move |part| {
+    parts.filter_map(move |part| {
         start += part.len() + 1;
-        &value[start - part.len() - 1..start - 1]
-    });
-    tokens.filter(|token| {
-        token.starts_with('/')
-            || (!token.is_empty() && (!token.contains(':') || token.contains(['#', '/'])))
+        let (token, rest) = (&value[start - part.len() - 1..start - 1], &value[start - 1..]);
+        let is_type = || {
+            token.contains(':')
+                && !token.contains(['#', '/'])
+                && rest.split_whitespace().next().is_some_and(|next| next.contains('#'))
+        };
+        (token.starts_with('/') || (!token.is_empty() && !is_type())).then_some(token)
     })
 }
 

@@ -47,7 +47,7 @@ pub(crate) fn split_prefix(name: &str) -> Option<(&str, &str)> {
 
 impl<'s> Tokens<'s> {
     pub fn new(source: &'s Source, most_nested: usize) -> Result<Self, Diagnostic> {
-        if let Some(at) = source.text().find(char::REPLACEMENT_CHARACTER) {
+        if let Some(at) = source.damage() {
             let error = source
                 .error((at..at).into(), "this text is not in the encoding that the file declares");
             return Err(error.hint("save the file as UTF-8, and say so in its first line"));

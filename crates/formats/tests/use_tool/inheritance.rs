@@ -27,3 +27,11 @@ fn a_subclass_cannot_bind_its_parent_or_turn_its_query_into_statements() {
         assert!(model.is_none() && rendered(&errors).contains(words), "{errors}");
     }
 }
+
+#[test]
+fn a_type_test_needs_no_written_source() {
+    plays(
+        "model M class A operations f() : Boolean = oclIsKindOf(A) end",
+        "!new A('a')\n?a.f() => true",
+    );
+}

@@ -98,8 +98,12 @@ fn garbled_tests_run_or_are_refused_at_a_place() {
         if let Some(suite) =
             diagnostics.keep(TestSuite::read(&Source::new("s", garbled(SUITE, &mut rng))))
         {
-            outcomes
-                .extend(suite.cases.iter().map(|case| suite.run(case, &model, &mut diagnostics)));
+            outcomes.extend(
+                suite
+                    .cases
+                    .iter()
+                    .map(|case| suite.run(case, &model, Default::default(), &mut diagnostics)),
+            );
         }
         diagnostics.extend(
             outcomes.into_iter().filter_map(Result::err).map(|failure| failure.into_diagnostic()),

@@ -37,7 +37,7 @@ fn each_case_runs_after_the_setup_and_variations_are_taken_back() {
         .iter()
         .map(|case| {
             suite
-                .run(case, &model, &mut Diagnostics::default())
+                .run(case, &model, Default::default(), &mut Diagnostics::default())
                 .map_err(|failure| failure.into_diagnostic().render())
         })
         .collect();

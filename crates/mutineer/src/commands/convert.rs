@@ -1,7 +1,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use clap::Args;
-use mutineer_formats::{Written, class_diagrams, ecore, merode, xmi};
+use mutineer_formats::{Written, class_diagrams, ecore, merode, uml, xmi};
 use mutineer_subjects::{FileKind, ModelFormat, TestFormat};
 use serde_json::json;
 
@@ -17,7 +17,7 @@ pub struct Convert {
     /// A class model, with any further .ecore, .ocl or .invs files
     #[arg(required_unless_present = "state", value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The new file: .ecore, .mxp, .mmd or .puml for the model, and .xmi or .model for objects
+    /// The new file: .ecore, .uml, .mxp, .mmd or .puml for the model, and .xmi or .model for objects
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     /// The objects: an XMI file, or a script (.soil or .cmd); further scripts run in turn
@@ -63,6 +63,7 @@ impl Convert {
         };
         match (FileKind::of(&self.output), self.state.is_empty()) {
             (Ok(FileKind::Model(ModelFormat::Ecore)), true) => Ok(ecore::write(model()?)),
+            (Ok(FileKind::Model(ModelFormat::Uml)), true) => Ok(uml::write(model()?)),
             (Ok(FileKind::Model(ModelFormat::Merode)), true) => Ok(merode::write(model()?)?),
             (Ok(FileKind::Model(ModelFormat::Diagram(_, Some(language)))), true) => {
                 Ok(class_diagrams::write(language, model()?))
@@ -83,14 +84,14 @@ impl Convert {
             }
             _ => Err(Stop::usage(
                 format!("cannot write {}", self.output.display()),
-                "a model goes to .ecore, .mxp, .mmd or .puml, and a `--state` to .xmi or .model",
+                "a model goes to .ecore, .uml, .mxp, .mmd or .puml, and a `--state` to .xmi or .model",
             )),
         }
     }
 }
 
 /// How the file `from` refers to `to`.
-fn relative_uri(from: &Path, to: &str) -> String {
+pub fn relative_uri(from: &Path, to: &str) -> String {
     let parts = |path: &Path| {
         let mut parts = Vec::new();
         for part in std::path::absolute(path).unwrap_or_default().components() {

@@ -6,16 +6,16 @@ use mutineer_syntax::wording::{counted, listed};
 use serde_json::json;
 
 use crate::exit::{Outcome, Stop};
-use crate::inputs::Inputs;
+use crate::inputs::{Files, Inputs};
 use crate::options::{Common, Observation};
 use crate::output::{print, print_json};
 
 /// Say that two models behave alike, or print a shortest test on which they differ
 #[derive(Args)]
 pub struct Diff {
-    /// A model (.mmd, .puml or .dot)
+    /// A state machine or a class model
     a: PathBuf,
-    /// Another, in any of those formats
+    /// Another of that kind, in any format
     b: PathBuf,
     #[command(flatten)]
     observation: Observation,
@@ -23,8 +23,11 @@ pub struct Diff {
 
 impl Diff {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
-        let (a, b) =
-            (Inputs::read(&[self.a])?.model.machine, Inputs::read(&[self.b])?.model.machine);
+        let (a, b) = (Files::read(&[self.a])?, Files::read(&[self.b])?);
+        if a.class_model().is_some() && b.class_model().is_some() {
+            return compare_classes([&a, &b], common);
+        }
+        let (a, b) = (Inputs::of(a)?.model.machine, Inputs::of(b)?.model.machine);
         let observe = Observe::between(&a, &b, self.observation.asked())?;
         let found = difference(&a, &b, observe);
         let ([first, second], seen) =
@@ -51,6 +54,50 @@ impl Diff {
         }
         Ok(Outcome::finding_if(found.is_some()))
     }
+}
+
+/// Class models can only be searched for a difference, so none that is found proves nothing.
+fn compare_classes(files: [&Files; 2], common: &Common) -> Result<Outcome, Stop> {
+    let sides = files.map(|own| {
+        own.class_model().zip(own.format).zip(own.model.as_ref().map(|(path, _)| path.display()))
+    });
+    let [Some(a), Some(b)] = &sides else { return Ok(Outcome::Done) };
+    let found = [(a, b), (b, a)].into_iter().filter_map(
+        |(((model, format), name), ((other, _), other_name))| {
+            Some((
+                mutineer_class_mutation::difference(
+                    model,
+                    format.of_classes(),
+                    other,
+                    common.seed,
+                )?,
+                name,
+                other_name,
+            ))
+        },
+    );
+    let found = found.min_by_key(|(found, ..)| found.lines.len());
+    match &found {
+        _ if common.json => {
+            let witness = found.as_ref().map(
+                |(found, name, _)| json!({ "steps": found.lines, "passes_on": name.to_string() }),
+            );
+            print_json(
+                &json!({ "equivalent": found.as_ref().map(|_| false), "witness": witness }),
+            )?;
+        }
+        Some((found, name, other)) => print(|out| {
+            writeln!(out, "This test passes on {name}, and fails on {other}:\n\n{}", found.text())
+        })?,
+        None => print(|out| {
+            writeln!(
+                out,
+                "A search of small states found no difference between {} and {}. That is no proof.",
+                a.1, b.1
+            )
+        })?,
+    }
+    Ok(Outcome::finding_if(found.is_some()))
 }
 
 fn final_in_one(a: &Machine, b: &Machine) -> Option<String> {

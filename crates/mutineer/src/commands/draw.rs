@@ -3,14 +3,16 @@ use std::path::PathBuf;
 use clap::Args;
 use mutineer_analysis::{OperatorSet, find_mutant};
 use mutineer_class_models::{Failure, class_diagram, object_diagram};
+use mutineer_class_mutation::Picture;
 use mutineer_diagram::{Crowded, Graph, draw};
 use mutineer_report::Illustrated;
 use mutineer_state_machines::{Mutation, Observe};
 use serde_json::json;
 
+use crate::class_inputs::ClassInputs;
 use crate::exit::{Outcome, Stop};
 use crate::inputs::{Files, Inputs, not_for_machines};
-use crate::options::Common;
+use crate::options::{Common, Mutating};
 use crate::output::{check_report_path, print, print_data, print_json, write_file};
 use crate::states::Built;
 
@@ -41,7 +43,7 @@ impl Draw {
                 ));
             }
         }
-        let svg = draw(&self.graph()?, Crowded::Rows);
+        let svg = draw(&self.graph(common)?, Crowded::Rows);
         let Some(path) = &self.output else {
             print_data(|out| out.write_all(svg.as_bytes()))?;
             return Ok(Outcome::Done);
@@ -55,8 +57,14 @@ impl Draw {
         Ok(Outcome::Done)
     }
 
-    fn graph(&self) -> Result<Graph, Stop> {
+    fn graph(&self, common: &Common) -> Result<Graph, Stop> {
         let files = Files::read(std::slice::from_ref(&self.model))?;
+        if let Some(id) = &self.mutant
+            && let Some(ClassInputs { mutation, .. }) =
+                &ClassInputs::of(&files, &Mutating::all(), common)?
+        {
+            return Ok(Picture { mutation, search: None }.graph_of(find_mutant(mutation, id)?));
+        }
         match (files.class_model(), self.state.first()) {
             (Some(model), None) if self.mutant.is_none() => {
                 return Ok(class_diagram(model.schema()));

@@ -3,7 +3,6 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use clap::Args;
 use mutineer_analysis::Operator;
-use mutineer_subjects::OPERATORS;
 use serde_json::json;
 
 use crate::exit::{Outcome, Stop};
@@ -19,9 +18,10 @@ pub struct Explain {
 
 impl Explain {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
+        let all = mutineer_subjects::operators();
         let chosen = match &self.operator {
-            Some(name) => std::slice::from_ref(&OPERATORS[Operator::find(OPERATORS, name)?]),
-            None => OPERATORS,
+            Some(name) => std::slice::from_ref(&all[Operator::find(&all, name)?]),
+            None => &all[..],
         };
         if common.json {
             print_json(&json!({ "operators": chosen }))?;

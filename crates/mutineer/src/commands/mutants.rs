@@ -1,18 +1,20 @@
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mutineer_analysis::{Mutant, Site, Subject, mutant_id, mutants};
-use mutineer_state_machines::Mutation;
+use mutineer_report::Extra;
 use mutineer_syntax::Diagnostic;
 use mutineer_syntax::wording::{counted, grouped};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::class_inputs::ClassInputs;
 use crate::exit::{Outcome, Stop};
-use crate::inputs::Inputs;
+use crate::inputs::{Files, Inputs};
 use crate::options::{Common, Mutating};
 use crate::output::{print_data, print_json, write_file};
 use crate::progress::with_progress;
@@ -23,7 +25,7 @@ const MOST_BYTES_WRITTEN: u64 = 8 << 30;
 /// List a model's mutants, or write each as a file of its own
 #[derive(Args)]
 pub struct Mutants {
-    /// A model (.mmd, .puml or .dot); tests may be given as for `run`, and are not run
+    /// A model; tests may be given as for `run`, and are not run
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -39,6 +41,17 @@ pub struct Mutants {
     force: bool,
 }
 
+/// The mutants of any kind of model.
+struct Listed<'a> {
+    subject: &'a dyn Subject,
+    total: u64,
+    /// About how long each file is, and its extension.
+    size: usize,
+    extension: &'a OsStr,
+    text: &'a (dyn Fn(Mutant) -> String + Sync),
+    extras: Vec<Extra>,
+}
+
 #[derive(Serialize)]
 struct Row<'a> {
     id: String,
@@ -52,17 +65,65 @@ struct Row<'a> {
 
 impl Mutants {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
-        let inputs = Inputs::read(&self.files)?;
-        let mutation = self.mutating.of(&inputs.model.machine)?;
+        let files = Files::read(&self.files)?;
+        if let Some(inputs) = ClassInputs::of(&files, &self.mutating, common)? {
+            let (mutation, extension) =
+                (&inputs.mutation, inputs.path.extension().unwrap_or_default());
+            let size = mutation.model().schema().source().map_or(0, |source| source.text().len());
+            let text = &|mutant| mutation.text(mutant).unwrap_or_default();
+            return self.publish(
+                &Listed {
+                    subject: mutation,
+                    total: mutation.total(),
+                    size,
+                    extension,
+                    text,
+                    extras: inputs.left_out(),
+                },
+                common,
+            );
+        }
+        let Inputs { path, model, .. } = Inputs::of(files)?;
+        let mutation = self.mutating.of(&model.machine)?;
+        let extension =
+            model.mutant_extension().map_or(path.extension().unwrap_or_default(), AsRef::as_ref);
+        let (size, text) = (model.machine.source().text().len(), &|mutant| {
+            model.mutant_text(&mutation.build(mutant))
+        });
+        self.publish(
+            &Listed {
+                subject: &mutation,
+                total: mutation.total(),
+                size,
+                extension,
+                text,
+                extras: Vec::new(),
+            },
+            common,
+        )
+    }
+
+    fn publish(&self, listed: &Listed, common: &Common) -> Result<Outcome, Stop> {
         if let Some(folder) = &self.out {
-            self.write_files(folder, &inputs, &mutation)?;
+            self.write_files(folder, listed)?;
         }
         if self.summary {
-            summarise(&mutation, common.json)?;
+            summarise(listed, common.json)?;
         } else {
-            print_data(|out| self.list(out, &inputs, &mutation, common.json))?;
+            print_data(|out| self.list(out, listed, common.json))?;
         }
-        let total = counted(mutation.total(), "mutant");
+        for extra in listed.extras.iter().filter(|_| !common.json) {
+            match extra.value.as_object().filter(|counts| !counts.is_empty()) {
+                Some(counts) => anstream::eprintln!(
+                    "Not offered, as they would not compile or no run could reach them: {}",
+                    Vec::from_iter(counts.iter().map(|(name, count)| format!("{name} {count}")))
+                        .join(", ")
+                ),
+                None if !extra.sentence.is_empty() => anstream::eprintln!("{}", extra.sentence),
+                None => {}
+            }
+        }
+        let total = counted(listed.total, "mutant");
         match &self.out {
             Some(folder) => anstream::eprintln!("Wrote {total} to {}", folder.display()),
             None if !common.json => anstream::eprintln!("{total}"),
@@ -71,13 +132,8 @@ impl Mutants {
         Ok(Outcome::Done)
     }
 
-    fn list(
-        &self,
-        out: &mut dyn Write,
-        inputs: &Inputs,
-        subject: &dyn Subject,
-        json: bool,
-    ) -> io::Result<()> {
+    fn list(&self, out: &mut dyn Write, listed: &Listed, json: bool) -> io::Result<()> {
+        let subject = listed.subject;
         let mut current: Option<(usize, Site)> = None;
         out.write_all(if json { b"{\"mutants\":[" } else { b"" })?;
         for (number, mutant) in mutants(subject).enumerate() {
@@ -88,7 +144,7 @@ impl Mutants {
                 path: self
                     .out
                     .as_ref()
-                    .map(|folder| path_of(folder, &id, inputs).display().to_string()),
+                    .map(|folder| listed.path(folder, &id).display().to_string()),
                 id,
                 operator: subject.operators()[mutant.operator].name,
                 element: &site.element,
@@ -107,15 +163,23 @@ impl Mutants {
                 )?;
             }
         }
-        out.write_all(if json { b"]}\n" } else { b"" })
+        if json {
+            out.write_all(b"]")?;
+            listed
+                .extras
+                .iter()
+                .try_for_each(|extra| write!(out, ",\"{}\":{}", extra.key, extra.value))?;
+            out.write_all(b"}\n")?;
+        }
+        Ok(())
     }
 
-    fn write_files(&self, folder: &Path, inputs: &Inputs, mutation: &Mutation) -> Result<(), Stop> {
-        let bytes = mutation.total() * inputs.model.machine.source().text().len() as u64;
+    fn write_files(&self, folder: &Path, listed: &Listed) -> Result<(), Stop> {
+        let bytes = listed.total * listed.size as u64;
         if bytes > MOST_BYTES_WRITTEN {
             let message = format!(
                 "{} would take {} GiB",
-                counted(mutation.total(), "mutant"),
+                counted(listed.total, "mutant"),
                 grouped(bytes >> 30)
             );
             let hint = format!(
@@ -124,9 +188,9 @@ impl Mutants {
             );
             return Err(Stop::usage(message, hint));
         }
-        let all: Vec<Mutant> = mutants(mutation).collect();
-        let path = |mutant: Mutant| path_of(folder, &mutant_id(mutation, mutant), inputs);
-        let text = |mutant: Mutant| inputs.model.mutant_text(&mutation.build(mutant));
+        let all: Vec<Mutant> = mutants(listed.subject).collect();
+        let path = |mutant: Mutant| listed.path(folder, &mutant_id(listed.subject, mutant));
+        let text = listed.text;
         let differs = |mutant: &&Mutant| {
             fs::read(path(**mutant)).is_ok_and(|old| old != text(**mutant).as_bytes())
         };
@@ -149,7 +213,8 @@ impl Mutants {
     }
 }
 
-fn summarise(subject: &dyn Subject, json: bool) -> Result<(), Diagnostic> {
+fn summarise(listed: &Listed, json: bool) -> Result<(), Diagnostic> {
+    let subject = listed.subject;
     let made = |operator| {
         (0..subject.site_count())
             .map(|site| u64::from(subject.mutant_count(site, operator)))
@@ -164,14 +229,17 @@ fn summarise(subject: &dyn Subject, json: bool) -> Result<(), Diagnostic> {
     if json {
         let rows: Vec<_> =
             rows.map(|(name, mutants)| json!({ "name": name, "mutants": mutants })).collect();
-        return print_json(&json!({ "operators": rows }));
+        let mut document = json!({ "operators": rows });
+        listed.extras.iter().for_each(|extra| document[extra.key] = extra.value.clone());
+        return print_json(&document);
     }
     print_data(|out| {
         rows.try_for_each(|(name, mutants)| writeln!(out, "{name:<18} {:>13}", grouped(mutants)))
     })
 }
 
-fn path_of(folder: &Path, id: &str, inputs: &Inputs) -> PathBuf {
-    let own = inputs.path.extension().unwrap_or_default();
-    folder.join(id).with_extension(inputs.model.mutant_extension().map_or(own, AsRef::as_ref))
+impl Listed<'_> {
+    fn path(&self, folder: &Path, id: &str) -> PathBuf {
+        folder.join(id).with_extension(self.extension)
+    }
 }

@@ -3,13 +3,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use mutineer_analysis::{Killers, Options, analyse};
+use mutineer_analysis::{Analysis, Judge, Killers, Options, analyse, mutants};
+use mutineer_class_mutation::{Picture, Search};
 use mutineer_report::{self as report, Listing, Report, percent};
 use mutineer_state_machines::PreparedSuite;
 
 use super::test::Results;
+use crate::class_inputs::ClassInputs;
 use crate::exit::{Outcome, Stop};
-use crate::inputs::Inputs;
+use crate::inputs::{Files, Inputs};
 use crate::options::{Common, Mutating};
 use crate::output::{check_report_path, print, print_data, write_file};
 use crate::progress::with_progress;
@@ -17,7 +19,7 @@ use crate::progress::with_progress;
 /// Mutate a model, run the tests on each mutant, and report what they miss
 #[derive(Args)]
 pub struct Run {
-    /// A model (.mmd, .puml or .dot) and its tests (.tests)
+    /// A model and its tests: .tests or, for a class model, also scripts, .testsuite or XMI files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -61,7 +63,23 @@ impl Run {
             ));
         }
 
-        let Inputs { model, suite, .. } = Inputs::read(&self.files)?;
+        let named = Files::read(&self.files)?;
+        match ClassInputs::of(&named, &self.mutating, common)? {
+            Some(inputs) => self.run_classes(&inputs, &files, common),
+            None => self.run_machine(Inputs::of(named)?, &files, common),
+        }
+    }
+
+    fn lists_mutants(&self, files: &[(&PathBuf, WriteReport)], common: &Common) -> bool {
+        self.all || !files.is_empty() || (common.json && !self.summary)
+    }
+
+    fn run_machine(
+        &self,
+        Inputs { model, suite, .. }: Inputs,
+        files: &[(&PathBuf, WriteReport)],
+        common: &Common,
+    ) -> Result<Outcome, Stop> {
         let (machine, name) = (&model.machine, model.machine.source().name());
         let mutation = self.mutating.of(machine)?;
         let judge = PreparedSuite::new(&mutation, &suite).or_else(|failures| {
@@ -69,29 +87,64 @@ impl Run {
             Results::of(machine, &suite).publish(self.junit.as_deref(), common)?;
             Err(Stop::TestsFail(failures))
         })?;
-        if mutation.total() == 0 {
-            let hint = "`mutineer explain` says what each operator needs";
-            return Err(Stop::usage(format!("no mutant can be made of {name}"), hint));
-        }
-        let keep_groups = self.all || !files.is_empty() || (common.json && !self.summary);
-        let analysis = with_progress("Judging mutants", |progress| {
-            analyse(&judge, Options { killers: Killers::All, keep_groups, progress })
-        });
+        let analysis = judged(&judge, name, self.lists_mutants(files, common))?;
+        let about = &format!("{}; observing {}", machine.about(), mutation.observe().name());
         let report = Report {
             title: name,
-            about: &format!("{}; observing {}", machine.about(), mutation.observe().name()),
+            about,
             judge: &judge,
             analysis: &analysis,
             witnesses: Some(&mutation),
             picture: Some(&mutation),
+            extras: &[],
         };
-        for (path, write) in &files {
+        self.publish(report, files, "every survivor", common)
+    }
+
+    fn run_classes(
+        &self,
+        inputs: &ClassInputs,
+        files: &[(&PathBuf, WriteReport)],
+        common: &Common,
+    ) -> Result<Outcome, Stop> {
+        let (mutation, title) = (&inputs.mutation, &inputs.path.display().to_string());
+        let judge = inputs.judge(|results| results.publish(self.junit.as_deref(), common))?;
+        let analysis = judged(&judge, title, true)?;
+        let search = Search::new(mutation, &inputs.survivors(&analysis), common.seed, 1);
+        if self.lists_mutants(files, common) {
+            with_progress("Searching for witnesses", |progress| search.complete(progress));
+        }
+        let (about, extras, picture) = (
+            &mutation.model().schema().about(),
+            &inputs.extras(&judge, &analysis),
+            Picture { mutation, search: Some(&search) },
+        );
+        let report = Report {
+            title,
+            about,
+            judge: &judge,
+            analysis: &analysis,
+            witnesses: Some(&search),
+            picture: Some(&picture),
+            extras,
+        };
+        self.publish(report, files, "the survivors, as far as it finds any", common)
+    }
+
+    fn publish(
+        &self,
+        report: Report,
+        files: &[(&PathBuf, WriteReport)],
+        killed: &str,
+        common: &Common,
+    ) -> Result<Outcome, Stop> {
+        for (path, write) in files {
             write_file(path, |out| write(out, &report))?;
         }
-        self.print(&report, common)?;
+        self.print(&report, killed, common)?;
         files.iter().for_each(|(path, _)| anstream::eprintln!("Wrote {}", path.display()));
 
-        let score = analysis.summary.counts().score();
+        let score = report.analysis.summary.counts().score();
         let missed = self.min_score.filter(|&least| score < least);
         if let Some(least) = missed {
             anstream::eprintln!(
@@ -103,7 +156,7 @@ impl Run {
         Ok(Outcome::finding_if(missed.is_some()))
     }
 
-    fn print(&self, report: &Report, common: &Common) -> Result<(), Stop> {
+    fn print(&self, report: &Report, killed: &str, common: &Common) -> Result<(), Stop> {
         let listing = if self.summary { Listing::Summary } else { Listing::EveryMutant };
         if common.json {
             return Ok(print_data(|out| report::write_json(out, report, listing))?);
@@ -117,12 +170,24 @@ impl Run {
             if report.analysis.summary.counts().survived > 0 && !self.summary {
                 writeln!(
                     out,
-                    "\n`mutineer generate` on the same files writes tests that kill every survivor."
+                    "\n`mutineer generate` on the same files writes tests that kill {killed}."
                 )?;
             }
             Ok(())
         })?)
     }
+}
+
+fn judged(judge: &dyn Judge, name: &str, keep_groups: bool) -> Result<Analysis, Stop> {
+    if mutants(judge.subject()).next().is_none() {
+        return Err(Stop::usage(
+            format!("no mutant can be made of {name}"),
+            "`mutineer explain` says what each operator needs",
+        ));
+    }
+    Ok(with_progress("Judging mutants", |progress| {
+        analyse(judge, Options { killers: Killers::All, keep_groups, progress })
+    }))
 }
 
 fn parse_score(text: &str) -> Result<f64, String> {

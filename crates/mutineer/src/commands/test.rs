@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use mutineer_class_models::Failure;
 use mutineer_report::{Case, CaseResult, JUnit};
 use mutineer_state_machines::{Machine, Suite};
 use mutineer_subjects::{Subject, TestResult, run_class_tests};
@@ -8,6 +9,7 @@ use mutineer_syntax::wording::grouped;
 use mutineer_syntax::{Diagnostic, Diagnostics};
 use serde_json::json;
 
+use crate::class_inputs::read_tests;
 use crate::exit::{Outcome, Stop};
 use crate::files::{Disk, read_source};
 use crate::inputs::{Files, Inputs, go_on_unless_errors};
@@ -20,6 +22,9 @@ pub struct Test {
     /// A model and its tests: .tests or, for a class model, also .testsuite, .soil, .cmd, .in or .xmi
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Expect what the scripts or XMI files give on this other model, as `run` does for a mutant
+    #[arg(long, value_name = "MODEL")]
+    against: Option<PathBuf>,
     /// Write JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -30,6 +35,7 @@ impl Test {
         self.junit.iter().try_for_each(|path| check_report_path(path))?;
         let files = Files::read(&self.files)?;
         let results = match files.model {
+            _ if let Some(original) = &self.against => Results::against(original, &files)?,
             Some((_, Subject::Machine(_))) => {
                 Inputs::of(files).map(|inputs| Results::of(&inputs.model.machine, &inputs.suite))?
             }
@@ -65,6 +71,30 @@ pub struct Results {
 }
 
 impl Results {
+    pub fn new(model: String, tests: Vec<TestResult>) -> Self {
+        Results { model, tests }
+    }
+
+    /// A step that no longer type-checks is a failure here, since it did on the original.
+    fn against(original: &Path, files: &Files) -> Result<Self, Stop> {
+        let original = Files::read(&[original.to_path_buf()])?;
+        let (Some(original), Some(model), Some((path, _))) =
+            (original.class_model(), files.class_model(), &files.model)
+        else {
+            return Err(Stop::usage(
+                "--against needs two class models",
+                "a state machine's tests state their outcomes",
+            ));
+        };
+        let results = read_tests(original, files)?.into_iter().map(|test| TestResult {
+            label: test.label(),
+            failures: Vec::from_iter(
+                test.run(model, Default::default()).err().map(Failure::into_diagnostic),
+            ),
+        });
+        Ok(Results::new(path.display().to_string(), results.collect()))
+    }
+
     pub fn of(machine: &Machine, suite: &Suite) -> Self {
         let results = suite.labels().iter().enumerate().map(|(index, label)| TestResult {
             label: label.clone(),

@@ -111,3 +111,19 @@ fn no_damage_to_a_file_ends_in_a_panic() {
         }
     }
 }
+
+#[test]
+fn marks_keywords_and_words_are_understood_or_named() {
+    let text = "@startuml\nclass Title {\nid : int {id}\nprivate String[*] tags {ordered}\ncreated DateTime\n}\nTitle : int n\nenum E {\nRED(1), BLUE(2);\ngetCode()\n}\nB \"1\" -- \"one or more\" Title\nC \"1\" -- \"1\" B\n@enduml";
+    let folder = Folder::new().with("a.puml", text);
+    folder.ends(0, "check a.puml").complains("the mark `id`").complains("`getCode()`");
+    for name in ["b.ecore", "b.puml"] {
+        folder.ends(0, &format!("convert a.puml -o {name}"));
+        folder.tests(0, name, "crC: c, crB[c]: b, crTitle[b](1, OrderedSet{'x'}, today, 2)");
+    }
+    assert!(
+        ["-tags : OrderedSet<String>", "+created : DateTime", "\"1..*\" Title", "BLUE"]
+            .iter()
+            .all(|line| folder.read("b.puml").contains(line))
+    );
+}

@@ -73,6 +73,8 @@ fn nothing_unknown_is_dropped_or_fetched() {
         ("<vans cargo='//@parcels.0'/>", "refers to no object"),
         ("<vans cargo='//@vans.0'/>", "is of the class `Van`"),
         ("<vans xsi:type='depot:Lorry'/>", "no class `Lorry`"),
+        ("<vans><cargo weight='900'/></vans>", "does not contain its objects"),
+        ("<vans cargo='no:such'/>", "refers to no object"),
         ("<vans plates='1'/>", "did you mean `plate`"),
         ("<parcels weight='3000000000'/>", "no value of `EInt`"),
         ("<parcels><van href='http://127.0.0.1:9/v.xmi#/'/></parcels>", "nothing is fetched"),

@@ -60,7 +60,7 @@ crA: old, crA: new, crB => success, endA[new] => success, endA[old] => failure
 crA, crB => success, crB => failure
 crA, crA, crC: c, crB[c], crB[c], endC[c] => success";
     folder.tests(0, "m.mmd", tests);
-    for name in ["n.mmd", "n.puml", "n.mxp", "n.ecore"] {
+    for name in ["n.mmd", "n.puml", "n.mxp", "n.ecore", "n.uml"] {
         folder.ends(0, &format!("convert m.mmd -o {name}"));
         folder.tests(0, name, tests).prints("4 passed");
     }

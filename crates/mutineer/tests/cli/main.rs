@@ -3,6 +3,8 @@
 mod check;
 mod class_diagrams;
 mod class_models;
+mod class_mutation;
+mod class_operators;
 mod diff;
 mod docs;
 mod draw;

@@ -24,6 +24,7 @@ const LEAST_LISTED_IN_A_PLACE: u64 = 30;
 pub(super) struct Page<'a> {
     score: String,
     note: &'static str,
+    sentences: Vec<&'a str>,
     counts: Counts,
     operators: Vec<OperatorRow>,
     tests: Vec<TestRow<'a>>,
@@ -47,6 +48,8 @@ struct Shared {
 #[derive(Serialize)]
 struct Place {
     site: usize,
+    /// That of its element in the diagram.
+    key: usize,
     element: String,
     #[serde(flatten)]
     location: Option<FileAndLine>,
@@ -79,6 +82,7 @@ impl<'a> Page<'a> {
         Page {
             score: percent(summary.counts().score()),
             note: report.picture.map_or("", |picture| picture.note()),
+            sentences: report.sentences().collect(),
             counts: summary.counts(),
             operators: operator_rows(report),
             tests: test_rows(report),
@@ -99,10 +103,11 @@ impl Shared {
         let listed = mutants(true).chain(mutants(false)).take(most);
         Place {
             site: summary.site,
+            key: report.picture.map_or(summary.site, |picture| picture.key(summary.site)),
             element,
             location: location.as_ref().map(FileAndLine::from),
             counts: summary.counts,
-            mark: super::mark(summary),
+            mark: super::mark(summary.counts, summary.never_tried()),
             kills: self.kills(report.analysis.groups(summary.site)),
             mutants: listed.map(|(mutant, group)| self.mutant(report, mutant, group)).collect(),
         }

@@ -2,10 +2,11 @@
 
 mod data;
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use html_escape::encode_text;
-use mutineer_analysis::SiteSummary;
+use mutineer_analysis::Counts;
 use mutineer_diagram::{Crowded, Mark};
 
 use crate::Report;
@@ -45,10 +46,15 @@ fn diagram(report: &Report) -> Option<String> {
     if graph.arrows.len() > MOST_ARROWS {
         return None;
     }
-    let sites = &report.summary().sites;
+    let mut by_key: HashMap<usize, (Counts, bool)> = HashMap::new();
+    for site in &report.summary().sites {
+        let (counts, never_tried) =
+            by_key.entry(report.picture?.key(site.site)).or_insert((Counts::default(), true));
+        *counts += site.counts;
+        *never_tried &= site.never_tried();
+    }
     let mark_of = |key: Option<usize>| {
-        let found = sites.binary_search_by_key(&key?, |summary| summary.site).ok()?;
-        Some(mark(&sites[found]))
+        by_key.get(&key?).map(|&(counts, never_tried)| mark(counts, never_tried))
     };
     graph.nodes.iter_mut().for_each(|node| node.mark = mark_of(node.key).unwrap_or_default());
     graph.arrows.iter_mut().for_each(|arrow| arrow.mark = mark_of(arrow.key).unwrap_or_default());
@@ -56,11 +62,11 @@ fn diagram(report: &Report) -> Option<String> {
 }
 
 /// How well a site is tested.
-fn mark(site: &SiteSummary) -> Mark {
-    match site.counts {
+fn mark(counts: Counts, never_tried: bool) -> Mark {
+    match counts {
         counts if counts.killable() == 0 => Mark::Plain,
         counts if counts.survived == 0 => Mark::Good,
-        _ if site.never_tried() => Mark::Untested,
+        _ if never_tried => Mark::Untested,
         counts if counts.killed >= counts.survived => Mark::Fair,
         _ => Mark::Poor,
     }

@@ -48,6 +48,10 @@ impl Checked {
                 Some(FileKind::Model(_)) => model = Some(index),
                 Some(FileKind::Tests(format)) => file.check_tests(format, subject.as_deref()),
                 Some(FileKind::Invariants) => file.add_invariants(subject),
+                Some(FileKind::Accepted) => {
+                    let accepted = crate::accepted::read(&file.path, &mut file.diagnostics).len();
+                    file.count("survivors", accepted);
+                }
                 Some(FileKind::Constraints) if model.is_none() => {
                     file.diagnostics.push(needs_eclipse_model(&file.path))
                 }

@@ -1,3 +1,5 @@
+mod classes;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,9 +12,10 @@ use mutineer_syntax::notation::write_test;
 use mutineer_syntax::wording::counted;
 use serde_json::json;
 
+use crate::class_inputs::ClassInputs;
 use crate::exit::{Outcome, Stop};
 use crate::files::read_source;
-use crate::inputs::Inputs;
+use crate::inputs::{Files, Inputs};
 use crate::options::{Common, Mutating};
 use crate::output::{print, print_data, print_diagnostics, print_json, write_file};
 use crate::progress::with_progress;
@@ -21,12 +24,15 @@ use crate::seal::{is_sealed, sealed};
 /// Write a short suite that kills every mutant that the given tests miss
 #[derive(Args)]
 pub struct Generate {
-    /// A model (.mmd, .puml or .dot), and any tests that it has already (.tests)
+    /// A model, and any tests that it has already
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Where to write the tests [default: standard output]
     #[arg(long, short, value_name = "FILE.tests")]
     output: Option<PathBuf>,
+    /// For a class model: how to write them [default: by the extension, and else tests]
+    #[arg(long, ignore_case = true)]
+    format: Option<classes::Format>,
     /// Replace that file even if it was written or edited by hand
     #[arg(long)]
     force: bool,
@@ -40,7 +46,7 @@ pub struct Generate {
     /// With --complete: allow for this many states in all
     #[arg(long, value_name = "M", requires = "complete", conflicts_with = "extra_states")]
     max_states: Option<u16>,
-    /// Search this many times as long for a shorter suite; 0 takes the first one found
+    /// Search this many times as long for a shorter suite or, in a class model, for witnesses; 0 takes the first suite found
     #[arg(long, value_name = "N", default_value_t = 1)]
     effort: u16,
     #[command(flatten)]
@@ -50,7 +56,17 @@ pub struct Generate {
 impl Generate {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
         self.output.iter().try_for_each(|path| self.check_output(path))?;
-        let Inputs { model, suite, .. } = Inputs::read(&self.files)?;
+        let files = Files::read(&self.files)?;
+        if let Some(inputs) = ClassInputs::of(&files, &self.mutating, common)? {
+            return self.for_classes(&inputs, common);
+        }
+        if self.format.is_some_and(|format| format != classes::Format::Tests) {
+            return Err(Stop::usage(
+                "--format is for class models",
+                "a state machine's tests are .tests files",
+            ));
+        }
+        let Inputs { model, suite, .. } = Inputs::of(files)?;
         let machine = &model.machine;
         let mutation = self.mutating.of(machine)?;
         let given = PreparedSuite::new(&mutation, &suite).map_err(Stop::TestsFail)?;
@@ -153,5 +169,5 @@ fn file_text(machine: &Machine, tests: &[Test], guarantee: &str) -> String {
     for (test, number) in tests.iter().zip(1..) {
         write_test(&mut text, &format!("generated {number}"), &test.spell(machine));
     }
-    sealed(text)
+    sealed(text, "#")
 }

@@ -1,0 +1,241 @@
+//! Finds, for a mutant that survives, a test on which it and the model differ.
+
+mod aim;
+mod events;
+mod explore;
+mod line;
+mod moves;
+mod scenario;
+mod states;
+mod trace;
+mod values;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use mutineer_analysis::{
+    Killers, Mutant, Progress, Witness, WitnessSearch, Witnesses, smallest_cover,
+};
+use mutineer_class_models::{ClassTest, Edit, Limits, Model, Session, Step};
+use mutineer_syntax::{Diagnostics, Source};
+use rayon::prelude::*;
+
+use self::aim::Aim;
+use crate::judge::fresh;
+use crate::{Format, Mutation, PreparedSuite, Test};
+
+/// A candidate that works this long is no test that anyone would want.
+const LIMITS: Limits = Limits { steps: 20_000, allocation: 400_000, size: 10_000, depth: 100 };
+
+/// A test that passes on the model and fails on some mutant.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Found {
+    pub name: String,
+    /// In the notation, each with its outcome.
+    pub lines: Vec<String>,
+}
+
+impl Found {
+    pub fn text(&self) -> String {
+        let lines: String = self.lines.iter().map(|line| format!("\n  {line}")).collect();
+        format!("test \"{}\"{lines}", self.name.replace(['"', '\\'], "'"))
+    }
+
+    fn test(&self, model: &Model) -> Option<ClassTest> {
+        let mut diagnostics = Diagnostics::default();
+        let test = ClassTest::read(
+            model.schema(),
+            &Source::new("<witness>", self.text()),
+            &mut diagnostics,
+        )
+        .pop();
+        test.filter(|_| !diagnostics.has_errors())
+    }
+
+    /// The search takes shortcuts, so the test is run as a user would run it.
+    fn tells_apart(&self, model: &Model, mutant: &Model) -> bool {
+        let generous = Limits {
+            steps: 10 * LIMITS.steps,
+            allocation: 10 * LIMITS.allocation,
+            ..Limits::default()
+        };
+        self.test(model).map(Test::Steps).is_some_and(|test| {
+            test.run(model, LIMITS).is_ok() && test.run(mutant, generous).is_err()
+        })
+    }
+
+    /// The objects at its end, and whether all that it does with them is to check them.
+    pub fn state(&self, model: &Model) -> Option<(Session, bool)> {
+        let (test, mut session) = (self.test(model)?, fresh(model, Limits::default()));
+        (0..test.steps.len()).try_for_each(|index| test.run_step(index, &mut session)).ok()?;
+        Some((session, matches!(test.steps.last(), Some((_, Step::Check { .. })))))
+    }
+}
+
+/// A model to tell from the original.
+struct Rival {
+    model: Model,
+    /// None, if it is any other model.
+    edits: Option<Vec<Edit>>,
+}
+
+struct Effort {
+    seed: u64,
+    /// How many candidates are tried after the last success.
+    patience: usize,
+}
+
+/// For each rival, its witness if one was found.
+type Results = Vec<Option<Found>>;
+
+/// Survivors are searched for together where one kind of test tells on all of them.
+pub struct Search<'a> {
+    mutation: &'a Mutation,
+    effort: Effort,
+    groups: Vec<(Aim, Vec<Mutant>, OnceLock<Results>)>,
+    places: BTreeMap<Mutant, (usize, usize)>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(mutation: &'a Mutation, survivors: &[Mutant], seed: u64, effort: usize) -> Self {
+        let mut by_aim: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        survivors
+            .iter()
+            .for_each(|&mutant| by_aim.entry(Aim::of(mutation, mutant)).or_default().push(mutant));
+        let groups: Vec<_> =
+            by_aim.into_iter().map(|(aim, mutants)| (aim, mutants, OnceLock::new())).collect();
+        let places = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(group, (_, mutants, _))| {
+                mutants.iter().enumerate().map(move |(index, &mutant)| (mutant, (group, index)))
+            })
+            .collect();
+        Search {
+            mutation,
+            effort: Effort { seed, patience: Effort::PATIENCE * effort.max(1) },
+            groups,
+            places,
+        }
+    }
+
+    fn results(&self, group: usize) -> &[Option<Found>] {
+        let (aim, mutants, results) = &self.groups[group];
+        results.get_or_init(|| {
+            let rival = |&mutant| Rival {
+                model: self.mutation.build(mutant),
+                edits: Some(self.mutation.planted(mutant).edits.clone()),
+            };
+            search(
+                &self.mutation.model,
+                *aim,
+                &mutants.iter().map(rival).collect::<Vec<_>>(),
+                &self.effort,
+            )
+        })
+    }
+
+    /// Searches for all at once, in parallel. Otherwise each is searched for when it is asked for.
+    pub fn complete(&self, progress: Progress) {
+        let done = AtomicU64::new(0);
+        (0..self.groups.len()).into_par_iter().with_max_len(1).for_each(|group| {
+            self.results(group);
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, self.groups.len() as u64);
+        });
+    }
+
+    pub fn found(&self, mutant: Mutant) -> Option<&Found> {
+        let &(group, index) = self.places.get(&mutant)?;
+        self.results(group)[index].as_ref()
+    }
+
+    pub fn bounds(&self) -> String {
+        format!(
+            "{} candidates of up to {} steps",
+            mutineer_syntax::wording::grouped(self.effort.patience),
+            scenario::MOST_LINES
+        )
+    }
+
+    /// Few of the tests that `is_wanted` allows, which kill as many survivors as all of them do;
+    /// and the survivors that are left.
+    pub fn suite(&self, is_wanted: impl Fn(&Found) -> bool) -> (Vec<Found>, Vec<Mutant>) {
+        let (model, mut all) = (&self.mutation.model, Vec::<&Found>::new());
+        let mut seen = rustc_hash::FxHashSet::default();
+        all.extend(
+            self.places
+                .keys()
+                .filter_map(|&mutant| self.found(mutant))
+                .filter(|found| seen.insert(&found.lines) && is_wanted(found)),
+        );
+        let (all, tests): (Vec<_>, Vec<_>) = all
+            .into_iter()
+            .filter_map(|found| Some((found, Test::Steps(found.test(model)?))))
+            .unzip();
+        let Ok(judge) = PreparedSuite::new(self.mutation, &tests) else {
+            return (Vec::new(), self.places.keys().copied().collect());
+        };
+        let survivors: Vec<_> = self.places.keys().copied().collect();
+        let killers: Vec<_> =
+            survivors.par_iter().map(|&mutant| judge.verdict(mutant, Killers::All).2).collect();
+        let mut names = BTreeMap::new();
+        let chosen = smallest_cover(tests.len(), killers.iter().map(Vec::as_slice))
+            .into_iter()
+            .map(|index| {
+                let found = all[index as usize];
+                match *names.entry(&found.name).and_modify(|count| *count += 1).or_insert(1) {
+                    1 => found.clone(),
+                    number => {
+                        Found { name: format!("{}, case {number}", found.name), ..found.clone() }
+                    }
+                }
+            });
+        (
+            chosen.collect(),
+            survivors
+                .into_iter()
+                .zip(&killers)
+                .filter(|(_, killers)| killers.is_empty())
+                .map(|(mutant, _)| mutant)
+                .collect(),
+        )
+    }
+}
+
+impl Effort {
+    const PATIENCE: usize = 6_000;
+}
+
+fn search(model: &Model, aim: Aim, rivals: &[Rival], effort: &Effort) -> Vec<Option<Found>> {
+    if aim == Aim::Events {
+        events::search(model, rivals, effort)
+    } else {
+        states::search(model, aim, rivals, effort)
+    }
+}
+
+impl Witnesses for Search<'_> {
+    fn witness(&self, mutant: Mutant) -> WitnessSearch {
+        match self.found(mutant) {
+            Some(found) => WitnessSearch::Found(Witness { test: found.text(), trail: Vec::new() }),
+            None if self.mutation.planted(mutant).equivalence.is_some() => {
+                WitnessSearch::Equivalent
+            }
+            None => WitnessSearch::NotFound(self.bounds()),
+        }
+    }
+}
+
+/// The shortest test found that passes on `model` and fails on `other`.
+pub fn difference(model: &Model, format: Format, other: &Model, seed: u64) -> Option<Found> {
+    let (rivals, effort) = (
+        [Rival { model: other.clone(), edits: None }],
+        Effort { seed, patience: Effort::PATIENCE / 4 },
+    );
+    let found: Vec<_> = Aim::all(model, format)
+        .into_par_iter()
+        .filter_map(|aim| search(model, aim, &rivals, &effort).pop()?)
+        .collect();
+    found.into_iter().min_by_key(|found| found.lines.len())
+}

@@ -1,0 +1,182 @@
+//! Tests for a class model: in the notation, as a script for USE, or as files of objects for EMF.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use mutineer_analysis::{Subject, mutant_id};
+use mutineer_class_models::Model;
+use mutineer_class_mutation::{Found, Search};
+use mutineer_formats::xmi;
+use mutineer_syntax::wording::counted;
+use serde_json::json;
+
+use super::Generate;
+use crate::class_inputs::ClassInputs;
+use crate::commands::convert::relative_uri;
+use crate::exit::{Outcome, Stop};
+use crate::options::Common;
+use crate::output::{print, print_data, print_json, write_file};
+use crate::progress::with_progress;
+use crate::seal::sealed;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// The test notation
+    Tests,
+    /// One script for USE, with the outcomes in comments
+    Soil,
+    /// A folder with a file of objects for each test that only checks a state
+    Xmi,
+}
+
+const CONFIRM: &str = "They record what the model does: confirm that this is what it should do.";
+
+impl Generate {
+    pub(super) fn for_classes(
+        &self,
+        inputs: &ClassInputs,
+        common: &Common,
+    ) -> Result<Outcome, Stop> {
+        let is_script =
+            self.output.as_ref().and_then(|path| path.extension()).is_some_and(|own| {
+                own.eq_ignore_ascii_case("soil") || own.eq_ignore_ascii_case("cmd")
+            });
+        let format = self.format.unwrap_or(if is_script { Format::Soil } else { Format::Tests });
+        if self.complete {
+            return Err(Stop::usage(
+                "--complete is for state machines",
+                "for a longer search, raise --effort",
+            ));
+        }
+        if format == Format::Xmi && self.output.is_none() {
+            return Err(Stop::usage(
+                "--format xmi writes several files",
+                "name a folder for them with -o",
+            ));
+        }
+        let (mutation, model) = (&inputs.mutation, inputs.mutation.model());
+        let survivors = inputs.judge(|_| Ok(()))?.survivors();
+        let search = Search::new(mutation, &survivors, common.seed, self.effort.into());
+        with_progress("Searching for witnesses", |progress| search.complete(progress));
+        let (tests, left) = search.suite(|found| match format {
+            Format::Tests => true,
+            Format::Soil => found
+                .lines
+                .iter()
+                .all(|line| line.starts_with(['!', '?']) || line.starts_with("check")),
+            Format::Xmi => objects(found, model, Path::new("")).is_some(),
+        });
+        let mut claim = format!(
+            "They kill {} of {}.",
+            mutineer_syntax::wording::grouped(survivors.len() - left.len()),
+            counted(survivors.len(), "surviving mutant")
+        );
+        if !left.is_empty() {
+            let kind = if format == Format::Tests { "" } else { " in this format" };
+            claim += &format!(
+                " For the other {}, no test{kind} was found within {}.",
+                left.len(),
+                search.bounds()
+            );
+        }
+        let name = inputs
+            .path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .replace(char::is_control, " ");
+        let text = file_text(
+            format,
+            &[&format!("Tests for {name}, from `mutineer generate`."), &claim, CONFIRM],
+            &tests,
+        );
+        match &self.output {
+            Some(folder) if format == Format::Xmi => self.write_objects(folder, &tests, model)?,
+            Some(path) => write_file(path, |out| out.write_all(text.as_bytes()))?,
+            None => {}
+        }
+        let steps: usize = tests.iter().map(|test| test.lines.len()).sum();
+        if common.json {
+            let tests: Vec<_> = tests
+                .iter()
+                .map(|test| json!({ "name": test.name, "steps": test.lines }))
+                .collect();
+            let left: Vec<_> = left.iter().map(|&own| json!({ "id": mutant_id(mutation, own), "element": mutation.site(own.site).element, "description": mutation.describe(own) })).collect();
+            print_json(
+                &json!({ "tests": tests, "steps": steps, "path": self.output, "survivors": left }),
+            )?;
+        } else if let Some(path) = &self.output {
+            print(|out| {
+                writeln!(
+                    out,
+                    "Wrote {} with {} to {}.\n{claim}\n{CONFIRM}",
+                    counted(tests.len(), "test"),
+                    counted(steps, "step"),
+                    path.display()
+                )
+            })?;
+        } else {
+            print_data(|out| out.write_all(text.as_bytes()))?;
+        }
+        Ok(Outcome::Done)
+    }
+
+    fn write_objects(&self, folder: &Path, tests: &[Found], model: &Model) -> Result<(), Stop> {
+        let files = tests.iter().zip(1..).filter_map(|(test, number)| {
+            let words: Vec<_> = test
+                .name
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(|word| !word.is_empty())
+                .take(8)
+                .collect();
+            let path = folder.join(format!("{number:03}-{}.xmi", words.join("-")));
+            Some((objects(test, model, &path)?, path))
+        });
+        let files: Vec<_> = files.collect();
+        if let Some((_, path)) = files.iter().find(|(text, path)| {
+            !self.force && std::fs::read(path).is_ok_and(|old| old != text.as_bytes())
+        }) {
+            return Err(Stop::usage(
+                format!("{} exists and holds something else", path.display()),
+                "write to another folder, or replace such files with --force",
+            ));
+        }
+        Ok(files
+            .iter()
+            .try_for_each(|(text, path)| write_file(path, |out| out.write_all(text.as_bytes())))?)
+    }
+}
+
+/// A test's state as a file at `path`, if checking that state is all that the test does.
+fn objects(test: &Found, model: &Model, path: &Path) -> Option<String> {
+    let (session, _) = test.state(model).filter(|(_, only_checks)| *only_checks)?;
+    xmi::write(model.schema(), session.state(), &xmi::Documents::default(), &|file| {
+        relative_uri(path, file)
+    })
+    .ok()
+}
+
+fn file_text(format: Format, heading: &[&str], tests: &[Found]) -> String {
+    let mark = if format == Format::Soil { "--" } else { "#" };
+    let mut text: String = heading.iter().map(|line| format!("{mark} {line}\n")).collect();
+    for test in tests {
+        if format != Format::Soil {
+            text += &format!("\n{}\n", test.text());
+            continue;
+        }
+        text += &format!("\n-- {}\nreset\n", test.name);
+        for line in &test.lines {
+            let (step, outcome) = line
+                .rsplit_once(" => ")
+                .map_or((line.as_str(), String::new()), |(step, outcome)| {
+                    (step, format!("-- expected: {outcome}\n"))
+                });
+            // USE checks all of the structure, and takes only invariants by name.
+            text += &format!(
+                "{}\n{outcome}",
+                if step.starts_with("check") && step.contains(',') { "check" } else { step }
+            );
+        }
+    }
+    sealed(text, mark)
+}

@@ -1,0 +1,133 @@
+use serde_json::Value;
+
+use crate::{Folder, items, text};
+
+const LIBRARY: &str = "library.use library.tests";
+
+fn with_verdict<'a>(run: &'a Value, verdict: &'a str) -> impl Iterator<Item = &'a Value> {
+    items(&run["mutants"]).iter().filter(move |own| own["verdict"] == verdict)
+}
+
+/// `test` on each written mutant gives the verdict of `run`.
+#[track_caller]
+fn replays(folder: &Folder, model: &str, tests: &str, options: &str) {
+    let run = folder.json(&format!("run {model} {tests} {options}"));
+    let written = folder.json(&format!("mutants {model} {options} -o out-{model}"));
+    assert!(with_verdict(&run, "killed").count() > 0);
+    for (mutant, file) in items(&run["mutants"]).iter().map(|own| {
+        (own, items(&written["mutants"]).iter().find(|file| file["id"] == own["id"]).unwrap())
+    }) {
+        let path = text(&file["path"]);
+        folder.ends(0, &format!("check {path}"));
+        let status = folder
+            .command(&format!("test {path} {tests} --against {model}"))
+            .output()
+            .unwrap()
+            .status;
+        assert_eq!(!status.success(), mutant["verdict"] == "killed", "{mutant}");
+    }
+}
+
+#[test]
+fn written_mutants_give_the_verdicts_of_the_run() {
+    replays(&Folder::new(), "library.use", "library.tests", "--operators all");
+    replays(&Folder::new(), "library.use", "library.tests", "--order 3 --sample 30");
+    replays(&Folder::new(), "library.use", "lending.soil", "");
+    replays(&Folder::new(), "depot.ecore", "monday.xmi", "");
+    replays(&Folder::new(), "tuxedo.mmd", "tuxedo.tests", "");
+}
+
+#[test]
+fn generated_tests_kill_nearly_all_and_are_the_same_each_time() {
+    let folder = Folder::new();
+    for name in ["library", "stationery", "expenses", "sudoku"] {
+        folder
+            .ends(0, &format!("generate {name}.use {name}.tests -o more.tests"))
+            .prints("confirm");
+        let run = folder.json(&format!("run {name}.use {name}.tests more.tests --summary"));
+        assert!(run["score"].as_f64().unwrap() >= 0.9, "{name}: {}", run["counts"]);
+    }
+    let [one, other] =
+        [1, 3].map(|jobs| folder.ends(0, &format!("generate {LIBRARY} -j {jobs}")).out);
+    assert_eq!(one, other);
+}
+
+#[test]
+fn a_class_with_many_masters_is_reached() {
+    let joins: String =
+        "ABCDEFG".chars().map(|name| format!("{name} \"1\" -- \"*\" Z\n")).collect();
+    let folder = Folder::new().with("m.mmd", format!("classDiagram\n{joins}"));
+    folder.ends(0, "generate m.mmd -o m.tests");
+    assert_eq!(folder.json("run m.mmd m.tests")["score"], 1.0);
+}
+
+#[test]
+fn tests_are_written_for_use_and_for_emf() {
+    let folder = Folder::new();
+    let killed = |line: &str| folder.json(line)["counts"]["killed"].as_u64().unwrap();
+    folder.ends(0, "generate library.use -o all.soil");
+    assert!(killed("run library.use all.soil") > killed("run library.use lending.soil"));
+    folder.ends(0, "generate depot.ecore monday.xmi --format xmi -o states");
+    let files = std::fs::read_dir(folder.0.path().join("states")).unwrap();
+    let files: String =
+        files.map(|file| format!(" states/{}", file.unwrap().file_name().display())).collect();
+    assert!(
+        killed(&format!("run depot.ecore monday.xmi{files}"))
+            > killed("run depot.ecore monday.xmi")
+    );
+}
+
+#[test]
+fn kills_by_a_type_check_are_scored_apart_and_untouched_elements_are_named() {
+    let run = Folder::new().json(&format!("run {LIBRARY}"));
+    let by_types =
+        with_verdict(&run, "killed").filter(|own| own["reason"] == "type-check").count() as u64;
+    assert!(by_types > 0);
+    assert_eq!(
+        run["without_type_checks"]["counts"]["killed"],
+        run["counts"]["killed"].as_u64().unwrap() - by_types
+    );
+    assert!(items(&run["untouched"]).contains(&"Shelf::capacity".into()));
+    assert!(!items(&run["untouched"]).contains(&"Member::borrow".into()));
+}
+
+#[test]
+fn an_accepted_survivor_stays_so_after_unrelated_edits() {
+    let folder = Folder::new();
+    let before = folder.json(&format!("run {LIBRARY}"));
+    let id = text(&with_verdict(&before, "survived").last().unwrap()["id"]);
+    let folder = folder.with("library.accepted", format!("{id} the desk checks this\n")).edited(
+        "library.use",
+        "class Member",
+        "-- A note.\n\nclass Member",
+    );
+    let after = folder.json(&format!("run {LIBRARY}"));
+    assert_eq!(after["accepted"][0]["reason"], "the desk checks this");
+    assert_eq!(
+        with_verdict(&after, "survived").count() + 1,
+        with_verdict(&before, "survived").count()
+    );
+    folder.with("library.accepted", id).ends(2, &format!("run {LIBRARY}")).complains("the reason");
+}
+
+#[test]
+fn higher_order_mutants_are_scored_beside_the_first_order() {
+    let folder = Folder::new();
+    let run = folder.json(&format!("run {LIBRARY} --order 2 --sample 40"));
+    assert_eq!(items(&run["mutants"]).len(), 40);
+    assert_eq!(run["first_order"]["score"], folder.json(&format!("run {LIBRARY}"))["score"]);
+}
+
+#[test]
+fn diff_finds_a_test_that_tells_two_models_apart() {
+    let folder = Folder::new();
+    folder.write("other.use", folder.read("library.use").replace("days <= 28", "days < 28"));
+    folder.ends(1, "diff library.use other.use").prints("28");
+    folder.ends(0, "diff library.use library.use");
+}
+
+#[test]
+fn tests_that_fail_on_the_model_stop_the_run() {
+    let folder = Folder::new().edited("library.tests", "?ada.booksOut => 0", "?ada.booksOut => 1");
+    folder.ends(3, &format!("run {LIBRARY}")).complains("library.tests:15");
+}
