@@ -26,22 +26,22 @@ fn hidden(offers: &mut Offers) {
 fn missing(offers: &mut Offers) {
     let schema = offers.schema;
     for id in offers.classes() {
-        let associations = schema.association_ids().filter(|&own| {
-            schema[own].class == Some(id) || schema[own].ends.iter().any(|end| end.class == id)
-        });
-        let members = schema[id]
-            .attributes
-            .iter()
-            .map(|&own| Element::Attribute(own))
-            .chain(schema[id].operations.iter().map(|&own| Element::Operation(own)));
-        offers.remove(
-            &[Element::Class(id)]
-                .into_iter()
-                .chain(members)
-                .chain(associations.map(Element::Association))
-                .collect::<Vec<_>>(),
-            "class",
-        );
+        let (mut elements, mut waiting) = (Vec::new(), vec![id]);
+        // An association class goes with the class at any of its ends.
+        while let Some(id) = waiting.pop() {
+            elements.push(Element::Class(id));
+            elements.extend(schema[id].attributes.iter().map(|&own| Element::Attribute(own)));
+            elements.extend(schema[id].operations.iter().map(|&own| Element::Operation(own)));
+            for own in schema.association_ids() {
+                let is_joined = schema[own].class == Some(id)
+                    || schema[own].ends.iter().any(|end| end.class == id);
+                if is_joined && !elements.contains(&Element::Association(own)) {
+                    elements.push(Element::Association(own));
+                    waiting.extend(schema[own].class.filter(|class| *class != id));
+                }
+            }
+        }
+        offers.remove(&elements, "class");
     }
 }
 

@@ -180,7 +180,8 @@ impl<'m> Offers<'m> {
             format!(", with {}", mutineer_syntax::wording::counted(edits.len(), "constraint"))
         };
         let is_declared_apart = |element: &&Element| {
-            *element == &elements[0] || matches!(element, Element::Association(_))
+            *element == &elements[0]
+                || matches!(element, Element::Association(_) | Element::Class(_))
         };
         edits.extend(
             elements

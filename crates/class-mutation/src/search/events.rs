@@ -372,6 +372,6 @@ impl Searcher<'_> {
                     .or(is_telling
                         .then(|| words + &before.filter(|_| bounds_hold).unwrap_or_default()));
         }
-        Found { name: claim.unwrap_or_default(), lines }
+        Found::new(claim.unwrap_or_default(), lines)
     }
 }

@@ -34,9 +34,15 @@ pub struct Found {
     pub name: String,
     /// In the notation, each with its outcome.
     pub lines: Vec<String>,
+    /// In a suite: the survivors that it kills, first those that no other test does.
+    pub kills: Vec<Mutant>,
 }
 
 impl Found {
+    fn new(name: String, lines: Vec<String>) -> Found {
+        Found { name, lines, kills: Vec::new() }
+    }
+
     pub fn text(&self) -> String {
         let lines: String = self.lines.iter().map(|line| format!("\n  {line}")).collect();
         format!("test \"{}\"{lines}", self.name.replace(['"', '\\'], "'"))
@@ -180,17 +186,25 @@ impl<'a> Search<'a> {
         let killers: Vec<_> =
             survivors.par_iter().map(|&mutant| judge.verdict(mutant, Killers::All).2).collect();
         let mut names = BTreeMap::new();
-        let chosen = smallest_cover(tests.len(), killers.iter().map(Vec::as_slice))
-            .into_iter()
-            .map(|index| {
-                let found = all[index as usize];
-                match *names.entry(&found.name).and_modify(|count| *count += 1).or_insert(1) {
-                    1 => found.clone(),
-                    number => {
-                        Found { name: format!("{}, case {number}", found.name), ..found.clone() }
-                    }
-                }
+        let cover = smallest_cover(tests.len(), killers.iter().map(Vec::as_slice));
+        let chosen = cover.iter().map(|index| {
+            let mut kills: Vec<_> = survivors
+                .iter()
+                .zip(&killers)
+                .filter(|(_, killers)| killers.contains(index))
+                .collect();
+            kills.sort_by_cached_key(|(_, killers)| {
+                killers.iter().filter(|own| cover.contains(own)).count()
             });
+            let (found, kills) =
+                (all[*index as usize], kills.into_iter().map(|(&mutant, _)| mutant).collect());
+            let name = match *names.entry(&found.name).and_modify(|count| *count += 1).or_insert(1)
+            {
+                1 => found.name.clone(),
+                number => format!("{}, case {number}", found.name),
+            };
+            Found { name, kills, lines: found.lines.clone() }
+        });
         (
             chosen.collect(),
             survivors

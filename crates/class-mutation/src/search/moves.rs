@@ -236,6 +236,17 @@ impl<'a> Mover<'a> {
         }
     }
 
+    /// As `fill`, for more objects than anyone would write out.
+    fn fill_in_loop(&mut self, id: AssociationId, from: usize, object: &str, count: i64) {
+        let (schema, association) = (self.model.schema(), &self.model.schema()[id]);
+        let new = format!("new {}", spelt(&schema[association.ends[1 - from].class].name.text));
+        let ends = if from == 0 { [object, &new] } else { [&new, object] }.join(", ");
+        self.push(format!(
+            "!for i in Sequence{{1..{count}}} do insert ({ends}) into {} end",
+            spelt(&association.name.text)
+        ));
+    }
+
     /// Gives an object that has too few at an end one more.
     pub fn complete(&mut self, id: AssociationId, to: usize) {
         let (schema, state) = (self.model.schema(), self.parent.session.state());
@@ -311,6 +322,12 @@ impl<'a> Mover<'a> {
                     .filter(|(object, _)| is_known(*object)) =>
             {
                 let (Some(from), count) = (role.from, self.integer()) else { return };
+                if schema[role.association].is_plain()
+                    && (6..=200).contains(&count)
+                    && self.one_in(3)
+                {
+                    return self.fill_in_loop(role.association, from, &name(object), count);
+                }
                 if schema[role.association].is_plain()
                     && (2..=12).contains(&count)
                     && self.one_in(4)

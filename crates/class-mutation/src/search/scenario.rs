@@ -77,6 +77,15 @@ impl Scenario {
                     "!opexit".into()
                 })]
             }
+            Aim::Association(id) => {
+                let (ends, state) = (&model.schema()[id].ends, session.state());
+                let other = state
+                    .objects()
+                    .find(|&own| model.schema().inherits(state.class_of(own), ends[1].class));
+                let back = other
+                    .map(|own| format!("?{}.{}", state.name_of(own), spelt(&ends[0].role.text)));
+                self.looks(model, aim).into_iter().chain(back).map(line).collect()
+            }
             _ => self.looks(model, aim).into_iter().map(line).collect(),
         };
         let mut probe: Vec<_> = probe
@@ -204,8 +213,9 @@ impl Played {
         self.probe.iter().position(|(line, seen)| line.play(&mut session) != *seen)
     }
 
-    /// The test with the look at `telling`, and with any statement that it needs.
-    pub fn found(&self, telling: usize, model: &Model, aim: Aim) -> Found {
+    /// The test with the look at `telling`, and with any statement that it needs. Where a plain call
+    /// may do for `openter`, a test with that comes first.
+    pub fn found(&self, telling: usize, model: &Model, aim: Aim) -> Vec<Found> {
         let looks = self
             .probe
             .iter()
@@ -216,7 +226,16 @@ impl Played {
             .iter()
             .map(|line| line.text().to_string())
             .chain(looks.map(|(_, (line, seen))| line.with_outcome(seen)));
-        Found { name: self.name(telling, model, aim), lines: tidy_names(lines.collect(), model) }
+        let lines: Vec<_> = lines.collect();
+        let called = matches!(aim, Aim::Enter(id) if model.schema()[id].changes_state).then(|| {
+            let [entered, called] =
+                [" ", "."].map(|separator| self.scenario.call(model, aim, separator));
+            Vec::from_iter(
+                lines.iter().map(|line| line.replace(&format!("openter {entered}"), &called)),
+            )
+        });
+        let found = |lines| Found::new(self.name(telling, model, aim), tidy_names(lines, model));
+        called.into_iter().chain([lines]).map(found).collect()
     }
 
     fn name(&self, telling: usize, model: &Model, aim: Aim) -> String {
@@ -261,12 +280,20 @@ impl Played {
             .setup
             .iter()
             .filter_map(|line| line.text().split_once('.')?.1.split_once(" := "))
-            .filter(|(_, value)| value.len() <= 12 && !value.contains('_'));
-        let settings: Vec<_> = settings.map(|(name, value)| format!("{name} {value}")).collect();
-        if (1..=2).contains(&settings.len()) {
-            format!("{claim} with {}", settings.join(" and "))
-        } else {
-            claim
+            .filter(|(name, _)| {
+                self.trace.reads.iter().any(|(_, id)| schema[*id].name.text == *name)
+            });
+        let said = |(name, value): (&str, &str)| {
+            format!("{name} {}", value.rsplit("::").next().unwrap_or(value))
+        };
+        let settings: Vec<_> = settings.collect();
+        match settings[..] {
+            _ if settings.iter().any(|(_, value)| value.len() > 24 || value.contains('_')) => claim,
+            [one] => format!("{claim} with {}", said(one)),
+            [one, other] if one.0 != other.0 => {
+                format!("{claim} with {} and {}", said(one), said(other))
+            }
+            _ => claim,
         }
     }
 }

@@ -18,6 +18,8 @@ const STARTS: usize = 12;
 const MOST_KEPT: usize = 600;
 /// A multiplicity's witness has as many objects as its bound.
 const MOST_FILLED: usize = 120;
+/// A reader expects ordinary values, so the first candidates count only without a null.
+const WITHOUT_NULLS: usize = 400;
 const REPAIRS: usize = 120;
 
 struct Searcher<'a> {
@@ -43,9 +45,13 @@ pub(super) fn search(
     );
     let blank = Played::blank(model);
     let mut seeds = searcher.seeds(&blank);
+    let again = seeds.clone();
     let (mut tried, mut deadline) = (0, effort.patience);
     while tried < deadline && results.contains(&None) {
         tried += 1;
+        if tried == WITHOUT_NULLS + 1 {
+            seeds.clone_from(&again);
+        }
         let candidate = seeds.pop().unwrap_or_else(|| {
             let first = if searcher.random.bool() { kept.len().saturating_sub(8) } else { 0 };
             match kept.is_empty() || searcher.random.u32(..50) == 0 {
@@ -59,7 +65,8 @@ pub(super) fn search(
             }
         });
         let Some(played) = searcher.play(candidate) else { continue };
-        for index in 0..rivals.len() {
+        for index in (0..rivals.len()).filter(|_| played.trace.nulls == 0 || tried > WITHOUT_NULLS)
+        {
             if results[index].is_none()
                 && played.parts_from(&rivals[index]).is_some()
                 && searcher.settle(&played, index, rivals, &mut results)
@@ -175,7 +182,8 @@ impl<'a> Searcher<'a> {
                 ..played.scenario.clone()
             })
         };
-        with(&shrink(lines.collect(), |lines| with(lines).is_some_and(|played| holds(&played))))
+        let is_as_good = |short: Played| short.trace.nulls <= played.trace.nulls && holds(&short);
+        with(&shrink(lines.collect(), |lines| with(lines).is_some_and(is_as_good)))
     }
 
     /// A state like this one in which nothing else is violated, if one lies near.
@@ -240,8 +248,9 @@ impl<'a> Searcher<'a> {
             {
                 *result = witness
                     .parts_from(rival)
-                    .map(|telling| witness.found(telling, self.model, self.aim))
-                    .filter(|found| found.tells_apart(self.model, &rival.model));
+                    .into_iter()
+                    .flat_map(|telling| witness.found(telling, self.model, self.aim))
+                    .find(|found| found.tells_apart(self.model, &rival.model));
             }
             if results[index].is_some() {
                 return true;

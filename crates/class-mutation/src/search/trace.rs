@@ -17,6 +17,8 @@ pub(super) struct Trace {
     pub navigations: Vec<(ObjectId, Role)>,
     /// What was compared or computed.
     pub values: Vec<Value>,
+    /// How often something was undefined.
+    pub nulls: usize,
     last_object: Option<ObjectId>,
     bodies: Vec<BodyId>,
 }
@@ -63,6 +65,7 @@ impl Observer for Trace {
             ) if !matches!(value, Value::Boolean(_)) => note(&mut self.values, value.clone()),
             _ => {}
         }
+        self.nulls += usize::from(value.is_undefined());
         self.last_object = value.as_object().or(self.last_object);
         match value {
             Value::Boolean(truth) => {

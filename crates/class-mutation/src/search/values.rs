@@ -54,16 +54,21 @@ impl Mover<'_> {
 
     /// A value as it can be written, if it is of the type.
     fn written(&self, value: &Value, ty: &Type) -> Option<String> {
-        let shown = self.parent.session.shown(value);
+        // An object that the look itself made is not in the parent's state.
+        let handles = self.parent.session.state().handle_count();
         let is_plain = |item: &Value| {
-            !matches!(item, Value::Record(_) | Value::Link(..))
+            !matches!(item, Value::Record(_) | Value::Link(..) | Value::Collection(_))
+                && item.as_object().is_none_or(|object| object.index() < handles)
                 && item.as_str().is_none_or(|text| !text.contains(['\'', '\\']))
         };
-        (self.model.schema().conforms(&shown.ty(), ty)
-            && !value.is_undefined()
-            && value.as_items().len() < 8
-            && value.as_items().iter().all(is_plain))
-        .then(|| shown.to_string())
+        let items = if let Value::Collection(all) = value {
+            all.items()
+        } else {
+            std::slice::from_ref(value)
+        };
+        (!value.is_undefined() && items.len() < 8 && items.iter().all(is_plain)).then_some(())?;
+        let shown = self.parent.session.shown(value);
+        self.model.schema().conforms(&shown.ty(), ty).then(|| shown.to_string())
     }
 
     pub fn value(&mut self, ty: &Type, depth: usize) -> String {
@@ -129,8 +134,12 @@ impl Mover<'_> {
             }
             Type::Class(class) => self.object(*class, 3, depth),
             Type::Collection(kind, item) => {
-                let items: Vec<_> =
-                    (0..self.random.usize(..4)).map(|_| self.value(item, depth + 1)).collect();
+                let items: Vec<_> = match self.integer() {
+                    size @ 4..=200 if **item == Type::Integer && self.one_in(3) => {
+                        vec![format!("1..{size}")]
+                    }
+                    _ => (0..self.random.usize(..4)).map(|_| self.value(item, depth + 1)).collect(),
+                };
                 format!(
                     "{}{{{}}}",
                     if *kind == Kind::Collection { "Set" } else { kind.name() },

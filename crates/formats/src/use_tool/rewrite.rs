@@ -55,6 +55,8 @@ impl<'m> Rewriter<'m> {
             })
         });
         changes.sort_by_key(|own| own.span);
+        // An association class is removed as a class and as an association.
+        changes.dedup_by(|a, b| (a.span, &a.replacement) == (b.span, &b.replacement));
         changes
             .windows(2)
             .all(|pair| pair[0].span.end <= pair[1].span.start)

@@ -80,8 +80,9 @@ fn tests_are_written_for_use_and_for_emf() {
 #[test]
 fn kills_by_a_type_check_are_scored_apart_and_untouched_elements_are_named() {
     let run = Folder::new().json(&format!("run {LIBRARY}"));
-    let by_types =
-        with_verdict(&run, "killed").filter(|own| own["reason"] == "type-check").count() as u64;
+    let by_types = with_verdict(&run, "killed")
+        .filter(|own| own["reason"] == "a test no longer type-checks")
+        .count() as u64;
     assert!(by_types > 0);
     assert_eq!(
         run["without_type_checks"]["counts"]["killed"],

@@ -11,7 +11,7 @@ fn squeezed(text: &str) -> String {
 /// The sample with an example's edit made. Line ends in the example stand for any spacing.
 fn edited(before: &str, after: &str) -> String {
     let spaced = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
-    let sample = spaced(SAMPLE.split_once('\n').unwrap().1);
+    let sample = spaced(SAMPLE);
     assert!(sample.contains(&spaced(before)), "the sample lacks `{before}`");
     sample.replacen(&spaced(before), after, 1)
 }
@@ -38,7 +38,7 @@ fn every_example_is_a_mutant_or_is_found_as_its_rule_says() {
                     folder.json(&format!("mutants sample.use --operators {name} -o {name}"));
                 items(&written["mutants"]).iter().any(|own| {
                     let file = folder.read(text(&own["path"]));
-                    squeezed(file.split_once('\n').unwrap().1) == squeezed(&expected)
+                    squeezed(&file) == squeezed(&expected)
                 })
             }
         };

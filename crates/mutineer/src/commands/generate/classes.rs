@@ -89,6 +89,7 @@ impl Generate {
             format,
             &[&format!("Tests for {name}, from `mutineer generate`."), &claim, CONFIRM],
             &tests,
+            mutation,
         );
         match &self.output {
             Some(folder) if format == Format::Xmi => self.write_objects(folder, &tests, model)?,
@@ -156,15 +157,27 @@ fn objects(test: &Found, model: &Model, path: &Path) -> Option<String> {
     .ok()
 }
 
-fn file_text(format: Format, heading: &[&str], tests: &[Found]) -> String {
+fn file_text(format: Format, heading: &[&str], tests: &[Found], subject: &dyn Subject) -> String {
     let mark = if format == Format::Soil { "--" } else { "#" };
     let mut text: String = heading.iter().map(|line| format!("{mark} {line}\n")).collect();
     for test in tests {
+        text += "\n";
+        if let [first, others @ ..] = &test.kills[..] {
+            let fault =
+                format!("{}, {}", subject.site(first.site).element, subject.describe(*first));
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!("; and {} more", others.len())
+            };
+            text +=
+                &format!("{mark} Fails if, in {}{more}\n", fault.replace(char::is_control, " "));
+        }
         if format != Format::Soil {
-            text += &format!("\n{}\n", test.text());
+            text += &format!("{}\n", test.text());
             continue;
         }
-        text += &format!("\n-- {}\nreset\n", test.name);
+        text += &format!("-- {}\nreset\n", test.name);
         for line in &test.lines {
             let (step, outcome) = line
                 .rsplit_once(" => ")
