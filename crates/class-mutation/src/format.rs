@@ -26,9 +26,17 @@ impl Format {
     }
 
     /// The whole file of a mutant. A `.use` file is edited, and any other is written anew.
-    pub(crate) fn write(self, model: &Model, edits: &[Edit]) -> Option<String> {
+    pub(crate) fn write(
+        self,
+        model: &Model,
+        edits: &[Edit],
+        moved: &dyn Fn(&str) -> String,
+    ) -> Option<String> {
         Some(match self {
-            Format::Use => Rewriter::new(model)?.text(edits)?,
+            Format::Use => {
+                let rewriter = Rewriter::new(model)?;
+                rewriter.move_imports(&rewriter.text(edits)?, moved)
+            }
             Format::Ecore => ecore::write(&model.edited(edits)?).text,
             Format::Uml => uml::write(&model.edited(edits)?).text,
             Format::Merode => merode::write(&model.edited(edits)?).ok()?.text,

@@ -35,7 +35,7 @@ impl Mutation {
                 && seen.insert(Vec::from_iter(parts.iter().map(|(mutant, _)| *mutant)));
             if !is_new
                 || self.model.edited(&edits).is_none()
-                || self.format.write(&self.model, &edits).is_none()
+                || self.format.write(&self.model, &edits, &str::to_string).is_none()
             {
                 continue;
             }

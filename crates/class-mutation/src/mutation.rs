@@ -148,9 +148,9 @@ impl Mutation {
             .expect("only mutants that compile are listed")
     }
 
-    /// The mutant as a whole file in the model's format.
-    pub fn text(&self, mutant: Mutant) -> Option<String> {
-        self.format.write(&self.model, &self.planted(mutant).edits)
+    /// The mutant as a whole file in the model's format. `moved` gives the new path of an import.
+    pub fn text(&self, mutant: Mutant, moved: &dyn Fn(&str) -> String) -> Option<String> {
+        self.format.write(&self.model, &self.planted(mutant).edits, moved)
     }
 
     /// Takes mutants off the list. The others' positions change, and their ids do not.

@@ -32,7 +32,8 @@ fn the_judge_agrees_with_its_plain_twin() {
             read_model(&Source::new("m", text), &NoFiles, &mut Diagnostics::default()).unwrap();
         let first = Mutation::new(&model, Format::Use, Selection::named(&["all".into()]).unwrap());
         let all: Vec<_> = mutants(&first).collect();
-        let (found, _) = Search::new(&first, &all, seed, 1).suite(|_| true);
+        let (found, _) =
+            Search::new(&first, &all, seed, 1).suite(|found| found.test(&model).map(Test::Steps));
         let texts: Vec<_> = found.iter().map(|own| own.text()).chain([written.into()]).collect();
         let tests = tests(&model, &texts.join("\n"));
         assert!(tests.len() > 15);

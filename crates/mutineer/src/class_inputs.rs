@@ -46,7 +46,7 @@ pub fn read_tests(model: &Model, files: &Files) -> Result<Vec<Test>, Stop> {
 }
 
 impl ClassInputs {
-    /// `None` for a state machine. The file `MODEL.accepted` beside the model counts unnamed.
+    /// `None` for a state machine.
     pub fn of(
         files: &Files,
         mutating: &Mutating,
@@ -64,14 +64,18 @@ impl ClassInputs {
             }
             None => (mutation, None),
         };
-        let mut inputs = ClassInputs {
+        Ok(Some(ClassInputs {
             path: path.clone(),
             mutation,
             first_order,
             tests: read_tests(model, files)?,
             accepted: Vec::new(),
-        };
-        let beside = Some(path.with_extension("accepted"))
+        }))
+    }
+
+    /// Without the accepted survivors. The file `MODEL.accepted` beside the model counts unnamed.
+    pub fn accepting(mut self, files: &Files, mutating: &Mutating) -> Result<Self, Stop> {
+        let beside = Some(self.path.with_extension("accepted"))
             .filter(|own| files.accepted.is_empty() && own.is_file());
         let mut diagnostics = Diagnostics::default();
         let listed: Vec<_> = files
@@ -80,8 +84,8 @@ impl ClassInputs {
             .chain(&beside)
             .flat_map(|path| accepted::read(path, &mut diagnostics))
             .collect();
-        inputs.accept(listed, mutating.is_default(), &mut diagnostics);
-        go_on_unless_errors(diagnostics).map(|()| Some(inputs))
+        self.accept(listed, mutating.is_default(), &mut diagnostics);
+        go_on_unless_errors(diagnostics).map(|()| self)
     }
 
     /// Those that still survive leave the list, and so the score.

@@ -269,15 +269,21 @@ impl Compiler<'_> {
                 let ty = self.query_result(operation, name)?;
                 self.typed(at, Operator::Call(operation), operands, ty)?
             }
-            Type::Class(_) | Type::Any if name.text == "oclContainer" => {
+            Type::Class(_) | Type::Any
+                if name.text == "oclContainer" && self.schema.dialect != crate::Dialect::Use =>
+            {
                 self.typed(at, Operator::Composed(1), vec![source.node], Type::Any)?
             }
-            Type::Class(_) | Type::Any if name.text == "oclContents" => self.typed(
-                at,
-                Operator::Composed(0),
-                vec![source.node],
-                Type::collection(Kind::Set, Type::Any),
-            )?,
+            Type::Class(_) | Type::Any
+                if name.text == "oclContents" && self.schema.dialect != crate::Dialect::Use =>
+            {
+                self.typed(
+                    at,
+                    Operator::Composed(0),
+                    vec![source.node],
+                    Type::collection(Kind::Set, Type::Any),
+                )?
+            }
             Type::Class(_) if name.text == "oclIsNew" => {
                 self.require_past(name, "`oclIsNew`")?;
                 self.typed(at, Operator::IsNew, vec![source.node], Type::Boolean)?

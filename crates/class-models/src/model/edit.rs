@@ -342,6 +342,7 @@ fn change_attribute(
         Change::Private(is_private) => attribute.header.is_private = *is_private,
         Change::Type(ty) => {
             (attribute.ty, attribute.default) = (named(ty), crate::Value::Null);
+            attribute.multiplicity.take_if(|bounds| bounds.is_many());
             let facts = &mut *attribute.header.origin;
             (facts.type_name, facts.type_uri, facts.type_class) = Default::default();
         }

@@ -7,7 +7,7 @@ mod impact;
 use std::borrow::Cow;
 
 use mutineer_analysis::{Group, Judge, Killers, Mutant, Reason, Subject, TestLabel, Verdict};
-use mutineer_class_models::{ClassTest, Failure, Limits, Model, Session};
+use mutineer_class_models::{ClassTest, Failure, Limits, Model, Session, Step};
 use mutineer_syntax::{Diagnostic, Diagnostics};
 use rayon::prelude::*;
 
@@ -31,6 +31,11 @@ impl Test {
             }
             Test::Whole(label, _) => label.clone(),
         }
+    }
+
+    fn violates(&self, invariant: &str) -> bool {
+        let expects = |step: &Step| matches!(step, Step::Check { violated, .. } if violated.iter().any(|name| name == invariant));
+        matches!(self, Test::Steps(test) if test.steps.iter().any(|(_, step)| expects(step)))
     }
 
     /// From the start, with no shortcut.
@@ -102,11 +107,33 @@ impl<'a> PreparedSuite<'a> {
     /// The verdict, its reason, and the killers.
     pub fn verdict(&self, mutant: Mutant, wanted: Killers) -> (Verdict, Option<Reason>, Vec<u32>) {
         let planted = self.mutation.planted(mutant);
+        let (kills, is_reached) = self.kills(mutant, wanted);
+        let (killers, reasons): (Vec<_>, Vec<_>) = kills.into_iter().unzip();
+        // A changed outcome says more than a limit, and that more than a type check.
+        match (
+            reasons.into_iter().min_by_key(|reason| reason.map(|own| own == Reason::TypeCheck)),
+            planted.equivalence,
+        ) {
+            (Some(reason), _) => (Verdict::Killed, reason, killers),
+            (None, Some(reason)) => (Verdict::Equivalent, Some(reason), killers),
+            (None, None) => {
+                (Verdict::Survived, (!is_reached).then_some(Reason::NotReached), killers)
+            }
+        }
+    }
+
+    /// Each killer with its reason, and whether any test reaches the mutant.
+    pub(crate) fn kills(
+        &self,
+        mutant: Mutant,
+        wanted: Killers,
+    ) -> (Vec<(u32, Option<Reason>)>, bool) {
+        let planted = self.mutation.planted(mutant);
         let (impact, model) = (
             Impact::of(&self.mutation.model, &planted.edits),
             std::cell::LazyCell::new(|| self.mutation.build(mutant)),
         );
-        let (mut killers, mut reasons, mut is_reached) = (Vec::new(), Vec::new(), false);
+        let (mut kills, mut is_reached) = (Vec::new(), false);
         for ((test, baseline), number) in self.tests.iter().zip(&self.baselines).zip(0..) {
             let outcome = match test {
                 Test::Steps(steps) if !self.is_plain_twin => {
@@ -123,28 +150,35 @@ impl<'a> PreparedSuite<'a> {
                 _ => test.run(&model, baseline.limits),
             };
             is_reached = true;
+            // The short budget only saves time: a verdict that rests on it must hold without it.
+            let is_unsettled = kills.iter().all(|(_, reason)| *reason == Some(Reason::TypeCheck));
+            let outcome = match outcome {
+                Err(Failure::Limit(_)) if is_unsettled => test.run(&model, Limits::default()),
+                outcome => outcome,
+            };
             let Err(failure) = outcome else { continue };
-            killers.push(number);
-            reasons.push(match failure {
-                Failure::Refused(_) => None,
-                Failure::Limit(_) => Some(Reason::Timeout),
-                Failure::Invalid(_) => Some(Reason::TypeCheck),
-            });
+            kills.push((
+                number,
+                match failure {
+                    Failure::Refused(_) => None,
+                    // It names the missing invariant, but would miss its violation in any case.
+                    Failure::Invalid(_)
+                        if impact
+                            .only_invariant
+                            .as_ref()
+                            .is_some_and(|name| test.violates(name)) =>
+                    {
+                        None
+                    }
+                    Failure::Limit(_) => Some(Reason::Timeout),
+                    Failure::Invalid(_) => Some(Reason::TypeCheck),
+                },
+            ));
             if wanted == Killers::First {
                 break;
             }
         }
-        // A changed outcome says more than a limit, and that more than a type check.
-        match (
-            reasons.into_iter().min_by_key(|reason| reason.map(|own| own == Reason::TypeCheck)),
-            planted.equivalence,
-        ) {
-            (Some(reason), _) => (Verdict::Killed, reason, killers),
-            (None, Some(reason)) => (Verdict::Equivalent, Some(reason), killers),
-            (None, None) => {
-                (Verdict::Survived, (!is_reached).then_some(Reason::NotReached), killers)
-            }
-        }
+        (kills, is_reached)
     }
 
     pub fn survivors(&self) -> Vec<Mutant> {

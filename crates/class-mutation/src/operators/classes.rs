@@ -9,7 +9,7 @@ pub(super) const RULES: &[Rule] = &[
     rule!("WCL1", Set::FirstOrder, "A class is private by mistake.", "Makes each public class private. No test that is valid on the model could notice the reverse.", "Use the class.",
         "class Shelf" => "@Visibility(kind=\"private\") class Shelf", hidden),
     rule!("MCL", Set::Further, "A class is missing.", "Removes each class, with its associations and the invariants and conditions that use either.", "Use the class.",
-        "class Note attributes text : String end" => "", missing),
+        "class Memo end" => "", missing),
     rule!("MGE", Set::Further, "A generalisation is missing.", "Removes each parent of each class.", "Use an object as one of its parent.",
         "class Poster < Print" => "class Poster", |offers| generalisations(offers, false)),
     rule!("WGE", Set::Further, "A generalisation is the wrong way round.", "Makes each parent the child of its child.", "Use an object as one of its parent.",

@@ -14,7 +14,7 @@ pub(super) const RULES: &[Rule] = &[
     rule!("remove-dependency", Set::Events, "A dependency is missing.", "Marks each association as unchecked.", "End a master that has a dependent, or leave its pointer out.",
         "association Lends" => "@Dependency(kind=\"unchecked\") association Lends", removed),
     rule!("add-dependency", Set::Events, "There is a dependency too many.", "Adds an implicit one between each two types that have none, where no cycle comes of it.", "Create the one without the other, or end the other first.",
-        "class Note attributes text : String end" => "class Note attributes text : String end\n@Dependency(kind=\"implicit\") association Print_implicit_Note between Print[1] role implicitPrint Note[*] role implicitNote end", added),
+        "role reviewed end" => "role reviewed end\n@Dependency(kind=\"implicit\") association Memo_implicit_Note between Memo[1] role implicitMemo Note[*] role implicitNote end", added),
     rule!("change-parameter", Set::Events, "A parameter has the wrong type.", "Gives each attribute a type that does not take its values: Integer for a text or a literal, and else String.", "Create an object.",
         "text : String" => "text : Integer", retyped),
 ];

@@ -3,7 +3,7 @@
 use mutineer_class_models::declaration::Syntax;
 use mutineer_class_models::ocl::ast::{Access, Expr, Form, Statement};
 use mutineer_class_models::ocl::precedence;
-use mutineer_class_models::{BodyId, Dialect, Edit, Meanings, Model, OperationId, Type};
+use mutineer_class_models::{BodyId, Dialect, Edit, Meanings, Model, OperationId, Schema, Type};
 use mutineer_syntax::{Source, Span};
 
 use super::{Offers, Place, is_own};
@@ -295,7 +295,7 @@ impl<'m> Offers<'m> {
             for new in group.iter().filter(|new| **new != operator(node)) {
                 offers.rewrite(walked, walked.with_operator(index, new));
                 offers.prove(
-                    agree_on_sizes(walked, node, new),
+                    agree_on_sizes(offers.schema, walked, node, new),
                     mutineer_analysis::Reason::SameBehaviour,
                 );
             }
@@ -303,15 +303,28 @@ impl<'m> Offers<'m> {
     }
 }
 
-/// No collection has a negative size, so `size() > 0` is `size() <> 0`. In USE none is undefined either.
-fn agree_on_sizes(walked: &Walked, node: &Expr, new: &str) -> bool {
+/// No collection has a negative size, so `size() > 0` is `size() <> 0`.
+fn agree_on_sizes(schema: &Schema, walked: &Walked, node: &Expr, new: &str) -> bool {
     let [left, right] = &node.operands[..] else { return false };
     let is_size = matches!(&left.form, Form::Feature(feature) if feature.name.text == "size" && feature.access == Access::Arrow)
-        && walked.ty(&left.operands[0]).is_some_and(|ty| ty.kind().is_some());
+        && walked.ty(&left.operands[0]).is_some_and(|ty| ty.kind().is_some())
+        && is_always_defined(schema, walked, &left.operands[0]);
     let mut pair = [operator(node), new];
     pair.sort_unstable();
     is_size
         && walked.dialect == Dialect::Use
         && walked.text(right) == "0"
         && matches!(pair, ["<>", ">"] | ["<=", "="])
+}
+
+/// All objects of a class, or those that `self` is linked to. The size of a null is null.
+fn is_always_defined(schema: &Schema, walked: &Walked, node: &Expr) -> bool {
+    let (Form::Feature(feature), [source]) = (&node.form, &node.operands[..]) else { return false };
+    let name = &feature.name.text;
+    let is_computed = schema.attributes.iter().any(|own| own.name.text == *name)
+        || schema.operations.iter().any(|own| own.name.text == *name)
+        || schema.associations.iter().any(|own| {
+            own.derivation().is_some() && own.ends.iter().any(|end| end.role.text == *name)
+        });
+    !feature.at_pre && !is_computed && (name == "allInstances" || walked.text(source) == "self")
 }

@@ -276,7 +276,7 @@ impl Searcher<'_> {
         // Lower bounds count at the last outcome, so they may have to be met before it tells anything.
         for _ in 0..8 {
             if let Some(found) = Some(self.written(&steps, other))
-                .filter(|found| found.tells_apart(self.model, other))
+                .filter(|found| found.tells_apart(self.model, other, true))
             {
                 return Some(found);
             }

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use mutineer_analysis::{
     Killers, Mutant, Progress, Witness, WitnessSearch, Witnesses, smallest_cover,
 };
-use mutineer_class_models::{ClassTest, Edit, Limits, Model, Session, Step};
+use mutineer_class_models::{ClassTest, Edit, Failure, Limits, Model, Session, Step};
 use mutineer_syntax::{Diagnostics, Source};
 use rayon::prelude::*;
 
@@ -48,7 +48,7 @@ impl Found {
         format!("test \"{}\"{lines}", self.name.replace(['"', '\\'], "'"))
     }
 
-    fn test(&self, model: &Model) -> Option<ClassTest> {
+    pub fn test(&self, model: &Model) -> Option<ClassTest> {
         let mut diagnostics = Diagnostics::default();
         let test = ClassTest::read(
             model.schema(),
@@ -60,14 +60,15 @@ impl Found {
     }
 
     /// The search takes shortcuts, so the test is run as a user would run it.
-    fn tells_apart(&self, model: &Model, mutant: &Model) -> bool {
-        let generous = Limits {
-            steps: 10 * LIMITS.steps,
-            allocation: 10 * LIMITS.allocation,
-            ..Limits::default()
-        };
+    fn tells_apart(&self, model: &Model, mutant: &Model, is_patient: bool) -> bool {
         self.test(model).map(Test::Steps).is_some_and(|test| {
-            test.run(model, LIMITS).is_ok() && test.run(mutant, generous).is_err()
+            test.run(model, LIMITS).is_ok()
+                && match test.run(mutant, LIMITS) {
+                    Err(Failure::Limit(_)) => {
+                        is_patient && test.run(mutant, Limits::default()).is_err()
+                    }
+                    outcome => outcome.is_err(),
+                }
         })
     }
 
@@ -164,27 +165,25 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// Few of the tests that `is_wanted` allows, which kill as many survivors as all of them do;
-    /// and the survivors that are left.
-    pub fn suite(&self, is_wanted: impl Fn(&Found) -> bool) -> (Vec<Found>, Vec<Mutant>) {
-        let (model, mut all) = (&self.mutation.model, Vec::<&Found>::new());
+    /// Few of the tests, which kill as many survivors as all of them do; and the survivors that are
+    /// left. Each is judged `as_written`, since a format may keep only some of it, or none.
+    pub fn suite(&self, as_written: impl Fn(&Found) -> Option<Test>) -> (Vec<Found>, Vec<Mutant>) {
+        let mut all = Vec::<&Found>::new();
         let mut seen = rustc_hash::FxHashSet::default();
         all.extend(
             self.places
                 .keys()
                 .filter_map(|&mutant| self.found(mutant))
-                .filter(|found| seen.insert(&found.lines) && is_wanted(found)),
+                .filter(|found| seen.insert(&found.lines)),
         );
-        let (all, tests): (Vec<_>, Vec<_>) = all
-            .into_iter()
-            .filter_map(|found| Some((found, Test::Steps(found.test(model)?))))
-            .unzip();
+        let (all, tests): (Vec<_>, Vec<_>) =
+            all.into_iter().filter_map(|found| Some((found, as_written(found)?))).unzip();
         let Ok(judge) = PreparedSuite::new(self.mutation, &tests) else {
             return (Vec::new(), self.places.keys().copied().collect());
         };
         let survivors: Vec<_> = self.places.keys().copied().collect();
         let killers: Vec<_> =
-            survivors.par_iter().map(|&mutant| judge.verdict(mutant, Killers::All).2).collect();
+            survivors.par_iter().map(|&mutant| telling_killers(&judge, mutant)).collect();
         let mut names = BTreeMap::new();
         let cover = smallest_cover(tests.len(), killers.iter().map(Vec::as_slice));
         let chosen = cover.iter().map(|index| {
@@ -215,6 +214,17 @@ impl<'a> Search<'a> {
                 .collect(),
         )
     }
+}
+
+/// A test that merely names an element counts only where none shows what it does.
+fn telling_killers(judge: &PreparedSuite, mutant: Mutant) -> Vec<u32> {
+    let (kills, _) = judge.kills(mutant, Killers::All);
+    let has_outcome = kills.iter().any(|(_, reason)| reason.is_none());
+    kills
+        .into_iter()
+        .filter(|(_, reason)| reason.is_none() || !has_outcome)
+        .map(|(test, _)| test)
+        .collect()
 }
 
 impl Effort {

@@ -20,6 +20,8 @@ const MOST_KEPT: usize = 600;
 const MOST_FILLED: usize = 120;
 /// A reader expects ordinary values, so the first candidates count only without a null.
 const WITHOUT_NULLS: usize = 400;
+/// A rival that is only slow seems to differ again and again, and each time is costly to clear.
+const MOST_FALSE_ALARMS: usize = 5;
 const REPAIRS: usize = 120;
 
 struct Searcher<'a> {
@@ -45,7 +47,7 @@ pub(super) fn search(
     );
     let blank = Played::blank(model);
     let mut seeds = searcher.seeds(&blank);
-    let again = seeds.clone();
+    let (again, mut false_alarms) = (seeds.clone(), vec![0; rivals.len()]);
     let (mut tried, mut deadline) = (0, effort.patience);
     while tried < deadline && results.contains(&None) {
         tried += 1;
@@ -67,11 +69,16 @@ pub(super) fn search(
         let Some(played) = searcher.play(candidate) else { continue };
         for index in (0..rivals.len()).filter(|_| played.trace.nulls == 0 || tried > WITHOUT_NULLS)
         {
-            if results[index].is_none()
-                && played.parts_from(&rivals[index]).is_some()
-                && searcher.settle(&played, index, rivals, &mut results)
+            if results[index].is_some()
+                || false_alarms[index] == MOST_FALSE_ALARMS
+                || played.parts_from(&rivals[index]).is_none()
             {
+                continue;
+            }
+            if searcher.settle(&played, index, rivals, &mut results) {
                 deadline = tried + effort.patience;
+            } else {
+                false_alarms[index] += 1;
             }
         }
         let new_features =
@@ -246,11 +253,13 @@ impl<'a> Searcher<'a> {
             for (rival, result) in
                 rivals.iter().zip(&mut *results).filter(|(_, result)| result.is_none())
             {
+                // Only the rival that it was found for is worth a long run.
+                let is_patient = std::ptr::eq(rival, &rivals[index]);
                 *result = witness
                     .parts_from(rival)
                     .into_iter()
                     .flat_map(|telling| witness.found(telling, self.model, self.aim))
-                    .find(|found| found.tells_apart(self.model, &rival.model));
+                    .find(|found| found.tells_apart(self.model, &rival.model, is_patient));
             }
             if results[index].is_some() {
                 return true;

@@ -65,7 +65,8 @@ impl Observer for Trace {
             ) if !matches!(value, Value::Boolean(_)) => note(&mut self.values, value.clone()),
             _ => {}
         }
-        self.nulls += usize::from(value.is_undefined());
+        self.nulls +=
+            usize::from(value.is_undefined() || value.as_items().iter().any(Value::is_undefined));
         self.last_object = value.as_object().or(self.last_object);
         match value {
             Value::Boolean(truth) => {

@@ -153,7 +153,10 @@ impl Diagram<'_> {
             is_private || marks.iter().any(|mark| ["private", "protected"].contains(mark));
         let header = |name: &str| Header {
             is_private,
-            ..Header::named(Name::new(name.trim_matches(['?', '*', '/', ' ']), line.span()))
+            ..Header::named(Name::new(
+                name.replace(['{', '}'], "").trim_matches(['?', '*', '/', ' ']),
+                line.span(),
+            ))
         };
         let call = text.split_once('(').filter(|(head, _)| {
             !head.is_empty() && !head.ends_with(' ')

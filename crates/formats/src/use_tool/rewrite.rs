@@ -63,6 +63,19 @@ impl<'m> Rewriter<'m> {
             .then(|| apply_edits(self.source.text(), changes))
     }
 
+    /// Points the imports elsewhere. They come before all else that `text` may have changed.
+    pub fn move_imports(&self, text: &str, moved: &dyn Fn(&str) -> String) -> String {
+        let paths =
+            (1..self.at(self.unit.name.span.start)).filter(|&index| self.word(index - 1) == "from");
+        let changes = paths.map(|index| {
+            replace(
+                self.tokens[index],
+                format!("\"{}\"", moved(self.word(index).trim_matches(['"', '\'']))),
+            )
+        });
+        apply_edits(text, changes.collect::<Vec<_>>())
+    }
+
     /// The position of the token that starts at or after an offset.
     fn at(&self, offset: u32) -> usize {
         self.tokens.partition_point(|token| token.start < offset)

@@ -92,6 +92,10 @@ impl Convert {
 
 /// How the file `from` refers to `to`.
 pub fn relative_uri(from: &Path, to: &str) -> String {
+    relative_path(from, Path::new(to)).replace('%', "%25").replace(' ', "%20").replace('#', "%23")
+}
+
+pub fn relative_path(from: &Path, to: &Path) -> String {
     let parts = |path: &Path| {
         let mut parts = Vec::new();
         for part in std::path::absolute(path).unwrap_or_default().components() {
@@ -103,9 +107,8 @@ pub fn relative_uri(from: &Path, to: &str) -> String {
         }
         parts
     };
-    let (from, to) = (parts(from), parts(Path::new(to)));
+    let (from, to) = (parts(from), parts(to));
     let folder = &from[..from.len().saturating_sub(1)];
     let shared = folder.iter().zip(&to).take_while(|(a, b)| a == b).count();
-    let path = "../".repeat(folder.len() - shared) + &to[shared..].join("/");
-    path.replace('%', "%25").replace(' ', "%20").replace('#', "%23")
+    "../".repeat(folder.len() - shared) + &to[shared..].join("/")
 }

@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::class_inputs::ClassInputs;
+use crate::commands::convert::relative_path;
 use crate::exit::{Outcome, Stop};
 use crate::inputs::{Files, Inputs};
 use crate::options::{Common, Mutating};
@@ -48,7 +49,7 @@ struct Listed<'a> {
     /// About how long each file is, and its extension.
     size: usize,
     extension: &'a OsStr,
-    text: &'a (dyn Fn(Mutant) -> String + Sync),
+    text: &'a (dyn Fn(Mutant) -> Option<String> + Sync),
     extras: Vec<Extra>,
 }
 
@@ -70,7 +71,9 @@ impl Mutants {
             let (mutation, extension) =
                 (&inputs.mutation, inputs.path.extension().unwrap_or_default());
             let size = mutation.model().schema().source().map_or(0, |source| source.text().len());
-            let text = &|mutant| mutation.text(mutant).unwrap_or_default();
+            let new = self.out.clone().unwrap_or_default().join("mutant");
+            let moved = |import: &str| relative_path(&new, &inputs.path.with_file_name(import));
+            let text = &|mutant| mutation.text(mutant, &moved);
             return self.publish(
                 &Listed {
                     subject: mutation,
@@ -88,7 +91,7 @@ impl Mutants {
         let extension =
             model.mutant_extension().map_or(path.extension().unwrap_or_default(), AsRef::as_ref);
         let (size, text) = (model.machine.source().text().len(), &|mutant| {
-            model.mutant_text(&mutation.build(mutant))
+            Some(model.mutant_text(&mutation.build(mutant)))
         });
         self.publish(
             &Listed {
@@ -192,7 +195,8 @@ impl Mutants {
         let path = |mutant: Mutant| listed.path(folder, &mutant_id(listed.subject, mutant));
         let text = listed.text;
         let differs = |mutant: &&Mutant| {
-            fs::read(path(**mutant)).is_ok_and(|old| old != text(**mutant).as_bytes())
+            fs::read(path(**mutant))
+                .is_ok_and(|old| Some(old) != text(**mutant).map(String::into_bytes))
         };
         if let Some(&clash) = (!self.force).then(|| all.par_iter().find_first(differs)).flatten() {
             let message = format!("{} exists and holds something else", path(clash).display());
@@ -205,7 +209,11 @@ impl Mutants {
             all.chunks(256).zip(1..).try_for_each(|(chunk, done)| -> Result<(), Diagnostic> {
                 progress(done, all.len().div_ceil(256) as u64);
                 chunk.par_iter().try_for_each(|&mutant| {
-                    write_file(&path(mutant), |out| out.write_all(text(mutant).as_bytes()))
+                    let lacking =
+                        || std::io::Error::other("the model's format cannot express this mutant");
+                    write_file(&path(mutant), |out| {
+                        out.write_all(text(mutant).ok_or_else(lacking)?.as_bytes())
+                    })
                 })
             })
         })?;

@@ -65,7 +65,9 @@ impl Run {
 
         let named = Files::read(&self.files)?;
         match ClassInputs::of(&named, &self.mutating, common)? {
-            Some(inputs) => self.run_classes(&inputs, &files, common),
+            Some(inputs) => {
+                self.run_classes(&inputs.accepting(&named, &self.mutating)?, &files, common)
+            }
             None => self.run_machine(Inputs::of(named)?, &files, common),
         }
     }

@@ -22,9 +22,9 @@ pub struct Test {
     /// A model and its tests: .tests or, for a class model, also .testsuite, .soil, .cmd, .in or .xmi
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Expect what the scripts or XMI files give on this other model, as `run` does for a mutant
+    /// Expect what the scripts or XMI files give on this other model, as `run` does for a mutant; repeat it for the model's further files
     #[arg(long, value_name = "MODEL")]
-    against: Option<PathBuf>,
+    against: Vec<PathBuf>,
     /// Write JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -35,7 +35,7 @@ impl Test {
         self.junit.iter().try_for_each(|path| check_report_path(path))?;
         let files = Files::read(&self.files)?;
         let results = match files.model {
-            _ if let Some(original) = &self.against => Results::against(original, &files)?,
+            _ if !self.against.is_empty() => Results::against(&self.against, &files)?,
             Some((_, Subject::Machine(_))) => {
                 Inputs::of(files).map(|inputs| Results::of(&inputs.model.machine, &inputs.suite))?
             }
@@ -76,8 +76,8 @@ impl Results {
     }
 
     /// A step that no longer type-checks is a failure here, since it did on the original.
-    fn against(original: &Path, files: &Files) -> Result<Self, Stop> {
-        let original = Files::read(&[original.to_path_buf()])?;
+    fn against(original: &[PathBuf], files: &Files) -> Result<Self, Stop> {
+        let original = Files::read(original)?;
         let (Some(original), Some(model), Some((path, _))) =
             (original.class_model(), files.class_model(), &files.model)
         else {

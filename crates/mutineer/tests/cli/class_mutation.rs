@@ -132,3 +132,31 @@ fn tests_that_fail_on_the_model_stop_the_run() {
     let folder = Folder::new().edited("library.tests", "?ada.booksOut => 0", "?ada.booksOut => 1");
     folder.ends(3, &format!("run {LIBRARY}")).complains("library.tests:15");
 }
+
+#[test]
+fn mutants_find_their_imports_and_originals_their_further_files() {
+    let folder = Folder::new()
+        .with("in/l.use", "model L class X end")
+        .with("in/m.use", "import X from \"l.use\"\nmodel M class A attributes x : X end")
+        .with("x.ocl", "context Parcel inv light: weight < 100");
+    let written = folder.json("mutants in/m.use -o deep/out");
+    folder.ends(0, &format!("check {}", text(&written["mutants"][0]["path"])));
+    let written = folder.json("mutants depot.ecore x.ocl --operators WAS1 -o out");
+    let path = text(&written["mutants"][0]["path"]);
+    folder.ends(0, &format!("test {path} monday.xmi --against depot.ecore --against x.ocl"));
+    folder.ends(2, "generate library.use --format soil -o z.tests").complains("another format");
+}
+
+#[test]
+fn a_null_has_no_size_and_a_slow_mutant_is_not_killed_for_that() {
+    let model = "model M class W attributes s : Set(Integer) n : Integer constraints
+        inv some: s->size() > 0 inv long: Sequence{1..(n + n)}->forAll(k | true) end";
+    let folder = Folder::new().with("m.use", model).with("m.soil", "!new W('a')\n!a.n := 700");
+    assert_eq!(folder.json("run m.use --summary")["counts"]["equivalent"], 0);
+    replays(&folder, "m.use", "m.soil", "");
+}
+
+#[test]
+fn a_generated_suite_violates_each_invariant() {
+    Folder::new().ends(0, "generate depot.ecore").prints("violates Van::notOverloaded");
+}

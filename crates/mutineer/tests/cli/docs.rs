@@ -22,7 +22,8 @@ fn the_readme_shows_what_its_first_command_prints() {
 
 #[test]
 fn the_commands_in_the_guides_work() {
-    for name in ["state-machines", "class-models", "class-model-files", "events"] {
+    for name in ["state-machines", "class-models", "class-mutation", "class-model-files", "events"]
+    {
         let (guide, folder) = (page(&format!("docs/{name}.md")), Folder::new());
         let lines: Vec<_> =
             guide.lines().filter_map(|line| line.strip_prefix("mutineer ")).collect();
@@ -37,7 +38,11 @@ fn the_commands_in_the_guides_work() {
 #[test]
 fn the_operator_reference_is_made_from_the_operators() {
     let mut expected = "# Operators\n\n<!-- Generated from the operators' files; see docs/architecture.md. -->\n\n\
-        Each operator plants one kind of fault. `mutineer explain` prints the same, and `--operators` picks some.\n"
+        Each operator plants one kind of fault. `mutineer explain` prints the same, and `--operators` picks some.\n\n\
+        The first five are for state machines, and the others for [class models](class-mutation.md). The 50 names in\n\
+        capitals are those of Granda, Condori-Fernández, Vos and Pastor, “Mutation Operators for UML Class Diagrams”.\n\
+        The rule for each is our reading of that paper's prose: above all, what is dropped, which type or bound is tried,\n\
+        and where an unscored fault is listed.\n"
         .to_string();
     for operator in items(&Folder::new().json("explain")["operators"]) {
         let field = |name: &str| text(&operator[name]);

@@ -5,15 +5,18 @@ use std::path::Path;
 use clap::ValueEnum;
 use mutineer_analysis::{Subject, mutant_id};
 use mutineer_class_models::Model;
-use mutineer_class_mutation::{Found, Search};
+use mutineer_class_mutation::{Found, Mutation, Search, Test};
 use mutineer_formats::xmi;
+use mutineer_subjects::{FileKind, TestFormat, tests_against};
 use mutineer_syntax::wording::counted;
+use mutineer_syntax::{Diagnostics, Source};
 use serde_json::json;
 
 use super::Generate;
 use crate::class_inputs::ClassInputs;
 use crate::commands::convert::relative_uri;
 use crate::exit::{Outcome, Stop};
+use crate::files::Disk;
 use crate::options::Common;
 use crate::output::{print, print_data, print_json, write_file};
 use crate::progress::with_progress;
@@ -37,11 +40,7 @@ impl Generate {
         inputs: &ClassInputs,
         common: &Common,
     ) -> Result<Outcome, Stop> {
-        let is_script =
-            self.output.as_ref().and_then(|path| path.extension()).is_some_and(|own| {
-                own.eq_ignore_ascii_case("soil") || own.eq_ignore_ascii_case("cmd")
-            });
-        let format = self.format.unwrap_or(if is_script { Format::Soil } else { Format::Tests });
+        let format = self.class_format()?;
         if self.complete {
             return Err(Stop::usage(
                 "--complete is for state machines",
@@ -58,14 +57,7 @@ impl Generate {
         let survivors = inputs.judge(|_| Ok(()))?.survivors();
         let search = Search::new(mutation, &survivors, common.seed, self.effort.into());
         with_progress("Searching for witnesses", |progress| search.complete(progress));
-        let (tests, left) = search.suite(|found| match format {
-            Format::Tests => true,
-            Format::Soil => found
-                .lines
-                .iter()
-                .all(|line| line.starts_with(['!', '?']) || line.starts_with("check")),
-            Format::Xmi => objects(found, model, Path::new("")).is_some(),
-        });
+        let (tests, left) = search.suite(|found| as_written(format, found, mutation));
         let mut claim = format!(
             "They kill {} of {}.",
             mutineer_syntax::wording::grouped(survivors.len() - left.len()),
@@ -122,6 +114,23 @@ impl Generate {
         Ok(Outcome::Done)
     }
 
+    /// A file's extension tells later commands what it holds, so it must fit the format.
+    fn class_format(&self) -> Result<Format, Stop> {
+        let named = self.output.as_deref().and_then(|path| match FileKind::of(path) {
+            Ok(FileKind::Tests(TestFormat::Notation)) => Some(Format::Tests),
+            Ok(FileKind::Tests(TestFormat::Script)) => Some(Format::Soil),
+            Ok(FileKind::Tests(TestFormat::Objects)) => Some(Format::Xmi),
+            _ => None,
+        });
+        match (self.format, named) {
+            (Some(asked), Some(named)) if asked != named => Err(Stop::usage(
+                "the name after -o is that of another format",
+                "end it in .tests or .soil, or name a folder for --format xmi",
+            )),
+            (asked, named) => Ok(asked.or(named).unwrap_or(Format::Tests)),
+        }
+    }
+
     fn write_objects(&self, folder: &Path, tests: &[Found], model: &Model) -> Result<(), Stop> {
         let files = tests.iter().zip(1..).filter_map(|(test, number)| {
             let words: Vec<_> = test
@@ -146,6 +155,22 @@ impl Generate {
             .iter()
             .try_for_each(|(text, path)| write_file(path, |out| out.write_all(text.as_bytes())))?)
     }
+}
+
+/// The test that a later run reads from the file, if the format can hold it.
+fn as_written(format: Format, found: &Found, mutation: &Mutation) -> Option<Test> {
+    let model = mutation.model();
+    let is_for_use = |line: &String| line.starts_with(['!', '?']) || line.starts_with("check");
+    let (format, text) = match format {
+        Format::Tests => return found.test(model).map(Test::Steps),
+        Format::Soil if !found.lines.iter().all(is_for_use) => return None,
+        Format::Soil => {
+            (TestFormat::Script, file_text(format, &[], std::slice::from_ref(found), mutation))
+        }
+        Format::Xmi => (TestFormat::Objects, objects(found, model, Path::new("witness"))?),
+    };
+    tests_against(model, format, &Source::new("witness", text), &Disk, &mut Diagnostics::default())?
+        .pop()
 }
 
 /// A test's state as a file at `path`, if checking that state is all that the test does.

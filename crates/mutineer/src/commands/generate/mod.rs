@@ -58,7 +58,7 @@ impl Generate {
         self.output.iter().try_for_each(|path| self.check_output(path))?;
         let files = Files::read(&self.files)?;
         if let Some(inputs) = ClassInputs::of(&files, &self.mutating, common)? {
-            return self.for_classes(&inputs, common);
+            return self.for_classes(&inputs.accepting(&files, &self.mutating)?, common);
         }
         if self.format.is_some_and(|format| format != classes::Format::Tests) {
             return Err(Stop::usage(
