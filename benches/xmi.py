@@ -49,9 +49,13 @@ def main() -> None:
             size = objects.stat().st_size >> 20
             print(f"{vans * 10:,} objects by {'id' if by_id else 'path'}, {size} MB")
             count = "Parcel.allInstances()->size()"
-            print("  load", measure(BINARY, "eval", count, "--model", METAMODEL, "--state", objects))
+            print(
+                "  load", measure(BINARY, "eval", count, "--model", METAMODEL, "--state", objects)
+            )
             print("  check", measure(BINARY, "check", METAMODEL, "--state", objects), flush=True)
-            print("  EMF", measure("java", "-Ddefer=true", "-cp", classes, "Emf", METAMODEL, objects))
+            print(
+                "  EMF", measure("java", "-Ddefer=true", "-cp", classes, "Emf", METAMODEL, objects)
+            )
 
 
 if __name__ == "__main__":

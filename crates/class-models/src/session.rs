@@ -391,9 +391,14 @@ impl<O: Observer> Session<O> {
         let enabled: Vec<_> =
             self.model.schema().invariant_ids().filter(|id| !self.disabled.contains(id)).collect();
         let invariants = self.check_invariants(&enabled)?.invariants;
+        Ok(Findings { structure: self.check_structure()?, invariants })
+    }
+
+    /// All but the invariants.
+    pub fn check_structure(&mut self) -> Result<Vec<crate::Violation>, Failure> {
         let mut structure = self.check_associations()?;
         structure.extend(self.evaluator().check_objects()?);
-        Ok(Findings { structure, invariants })
+        Ok(structure)
     }
 
     pub fn check_associations(&mut self) -> Result<Vec<crate::Violation>, Failure> {

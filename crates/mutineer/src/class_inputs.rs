@@ -90,14 +90,15 @@ impl ClassInputs {
 
     /// Those that still survive leave the list, and so the score.
     fn accept(&mut self, listed: Vec<Accepted>, expects_all: bool, diagnostics: &mut Diagnostics) {
+        let mutation = self.first_order.as_mut().unwrap_or(&mut self.mutation);
         let (Ok(judge), mut survivors) = (
-            PreparedSuite::new(&self.mutation, if listed.is_empty() { &[] } else { &self.tests }),
+            PreparedSuite::new(mutation, if listed.is_empty() { &[] } else { &self.tests }),
             Vec::new(),
         ) else {
             return;
         };
         for own in listed {
-            match find_mutant(&self.mutation, &own.id) {
+            match find_mutant(mutation, &own.id) {
                 Ok(mutant)
                     if judge.verdict(mutant, Killers::First).0 == Verdict::Survived
                         && !survivors.contains(&mutant) =>
@@ -113,7 +114,7 @@ impl ClassInputs {
                 _ => {}
             }
         }
-        self.mutation.leave_out(&survivors);
+        mutation.leave_out(&survivors);
     }
 
     /// If tests fail on the model, `on_failure` gets their results first.

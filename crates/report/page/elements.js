@@ -28,6 +28,11 @@ function fill(element, ...children) {
   return element;
 }
 
+/** A description, with what it quotes in backticks set as code. @param {string} text */
+function described(text) {
+  return text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+}
+
 /**
  * @param {string} spec
  * @param {(self: HTMLElement) => void} action

@@ -74,7 +74,7 @@ function mutantRow(mutant, tests) {
   const killers = new Set(mutant.killers);
   return h(
     "tr.mutant",
-    titled(h("th", mutant.description), mutant.id),
+    titled(h("th", ...described(mutant.description)), mutant.id),
     h(mutant.verdict === "survived" ? "td.survivors" : "td", mutant.verdict),
     ...tests.map((test) => h("td.cell", killers.has(test) && "●")),
   );

@@ -38,8 +38,8 @@ class Places {
       `place.${place.mark}`,
       () => this.open(place),
       h("span.element", place.element),
-      h("span.tally", survived > 0 ? `${grouped(survived)} of ${grouped(total(place.counts))}` : "none survive"),
-      h("span.muted", [where(place), example].filter(Boolean).join(" · ")),
+      h("span.tally", survived > 0 ? `${grouped(survived)} of ${grouped(survived + place.counts.killed)} survive` : "none survive"),
+      h("span.muted", ...described([where(place), example].filter(Boolean).join(" · "))),
     );
   }
 
@@ -82,7 +82,7 @@ class Places {
       this.panel.querySelector(".chosen")?.classList.remove("chosen");
       self.classList.add("chosen");
       this.onShow(place, mutant);
-    }, mutant.description, excerpt(mutant), h("span.id", mutant.id));
+    }, ...described(mutant.description), excerpt(mutant), h("span.id", mutant.id));
     const heading = mutants.length === 1 ? "This test catches this fault" : `This test catches these ${grouped(mutants.length)} faults`;
     return h(
       "article",
@@ -117,7 +117,7 @@ function settled(verdict, all) {
   const mutants = all.filter((mutant) => mutant.verdict === verdict);
   /** @param {Mutant} mutant */
   const row = ({ description, killers: [killer], reason }) =>
-    h("p", description, h("span.id", killer === undefined ? reason : `killed by ${testName(killer)}`));
+    h("p", ...described(description), h("span.id", killer === undefined ? reason : `killed by ${testName(killer)}`));
   return mutants.length > 0 && h("details", h("summary", `${grouped(mutants.length)} ${verdict}`), inBatches(mutants, 20, row));
 }
 

@@ -112,7 +112,16 @@ fn write_score(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 fn write_operators(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let heading = ["operator", "mutants", "killed", "survived", "score", "contribution", "impact"];
+    let heading = [
+        "operator",
+        "mutants",
+        "killed",
+        "survived",
+        "equivalent",
+        "score",
+        "contribution",
+        "impact",
+    ];
     let mut rows = vec![heading.map(String::from)];
     rows.extend(report.operators().map(|(operator, counts, figures)| {
         [
@@ -120,6 +129,7 @@ fn write_operators(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             grouped(counts.total()),
             grouped(counts.killed),
             grouped(counts.survived),
+            grouped(counts.equivalent),
             if counts.killable() == 0 { "-".to_string() } else { percent(figures.score) },
             percent(figures.contribution),
             format!("{:+.1}%", figures.impact * 100.0),
@@ -131,6 +141,9 @@ fn write_operators(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let style = if number == 0 { DIM } else { Style::new() };
         write!(out, "{style}  {:<1$}", row[0], width(0))?;
         (1..row.len())
+            .filter(|&column| {
+                heading[column] != "equivalent" || rows[1..].iter().any(|row| row[column] != "0")
+            })
             .try_for_each(|column| write!(out, "  {:>1$}", row[column], width(column)))?;
         writeln!(out, "{style:#}")?;
     }

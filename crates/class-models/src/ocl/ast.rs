@@ -222,6 +222,12 @@ impl Command {
                 .iter()
                 .any(|own| matches!(&own.form, Form::Feature(feature) if feature.is_call))
     }
+
+    /// Whether it is one statement, whose expressions are only names and literals.
+    pub fn is_flat(&self) -> bool {
+        let Command::Statement(statement) = self else { return false };
+        !self.may_call() && statement.parts().1.iter().all(|own| own.operands.is_empty())
+    }
 }
 
 /// What follows a `!`.

@@ -1,5 +1,7 @@
 //! A test's run on the model itself: what each step reaches, and the moments before those steps.
 
+use std::collections::BTreeSet;
+
 use mutineer_class_models::{
     BodyId, ClassId, ClassTest, Element, Failure, Limits, Model, Node, Observer, Session, Step,
     Value,
@@ -21,6 +23,8 @@ pub(super) struct Reach {
     /// For an event: which, and the states of the life cycles before it.
     pub event: Option<usize>,
     pub states: Vec<(ClassId, usize)>,
+    /// Whether it is a command that only names objects and values, and so navigates nothing.
+    pub is_flat: bool,
     work: u64,
 }
 
@@ -73,6 +77,9 @@ impl Baseline {
                 states.dedup();
                 (session.observer.event, session.observer.states) = (event.event(schema), states);
             }
+            if let Step::Command { command, .. } = step {
+                session.observer.is_flat = command.is_flat();
+            }
             // A command that enters no body is reached only by mutants that fail on it at once.
             let is_worth_keeping = match step {
                 Step::Command { command, .. } => command.may_call(),
@@ -101,8 +108,8 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// A step that only looks leaves the mutant in the model's state, so the run can skip to the
-    /// next one that reaches it.
+    /// A step that only looks, or whose guards alone have changed, leaves the mutant in the model's
+    /// state, so the run can skip to the next one that reaches it.
     pub fn replay(
         &self,
         test: &ClassTest,
@@ -130,9 +137,23 @@ impl Baseline {
                             continue;
                         }
                     }
+                    if impact.only_structure && only.is_empty() {
+                        let seen: BTreeSet<_> =
+                            session.check_structure()?.into_iter().map(|own| own.name).collect();
+                        if violated
+                            .iter()
+                            .filter(|name| model.schema().find_invariant(name).is_none())
+                            .eq(&seen)
+                        {
+                            continue;
+                        }
+                    }
                     test.run_step(index, &mut session)?;
                 }
                 Step::Query(..) if *first == index => test.run_step(index, &mut session)?,
+                Step::Command { .. } if *first == index && impact.only_guards => {
+                    test.run_step(index, &mut session)?
+                }
                 _ => return run_from(test, *first, session),
             }
         }

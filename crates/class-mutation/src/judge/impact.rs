@@ -13,7 +13,13 @@ pub(super) struct Impact {
     on_checks: bool,
     on_events: bool,
     everywhere: bool,
+    /// Whether its elements matter only where they are navigated, and not where links are made.
+    on_navigations_only: bool,
     pub keeps_states: bool,
+    /// Whether a step with the model's outcome also leaves the model's state.
+    pub only_guards: bool,
+    /// Whether every expression means what it did, so that only the structure can be judged otherwise.
+    pub only_structure: bool,
     /// The name of the invariant, if nothing else changes.
     pub only_invariant: Option<String>,
 }
@@ -81,9 +87,25 @@ impl Impact {
                 }
             }
         }
+        if let ([Edit::Change(_, change)], &[Element::Association(id)]) =
+            (edits, &impact.elements[..])
+        {
+            impact.on_navigations_only = schema.dialect == Dialect::Use
+                && matches!(change, Change::Multiplicity(..) | Change::Ownership(_));
+            let changes_types = matches!(change, Change::Multiplicity(end, bounds) if bounds.is_many() != schema[id].ends[*end].multiplicity.is_many());
+            if impact.on_navigations_only && !changes_types {
+                (impact.bodies, impact.elements, impact.only_structure) =
+                    (Vec::new(), Vec::new(), true);
+            }
+        }
         if let ([Edit::Text { .. } | Edit::RemoveConstraint(_)], [body]) =
             (edits, &impact.bodies[..])
         {
+            let actions =
+                schema.operations.iter().filter(|own| own.changes_state || own.body.is_none());
+            impact.only_guards = actions
+                .flat_map(|own| own.preconditions.iter().chain(&own.postconditions))
+                .any(|own| own.body == *body);
             impact.only_invariant = schema
                 .invariant_ids()
                 .find(|&id| schema[id].body == *body)
@@ -106,6 +128,7 @@ impl Impact {
         self.everywhere
             || by_kind
             || self.bodies.iter().any(|body| reach.bodies.contains(body))
-            || self.elements.iter().any(|element| reach.elements.contains(element))
+            || (!(self.on_navigations_only && reach.is_flat)
+                && self.elements.iter().any(|element| reach.elements.contains(element)))
     }
 }

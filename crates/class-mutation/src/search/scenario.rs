@@ -276,12 +276,15 @@ impl Played {
             Aim::Query(_) => format!("{operation} answers"),
             _ => format!("{operation} is accepted"),
         };
+        let (_, uses) = aim.closure(model);
         let settings = self
             .setup
             .iter()
             .filter_map(|line| line.text().split_once('.')?.1.split_once(" := "))
             .filter(|(name, _)| {
-                self.trace.reads.iter().any(|(_, id)| schema[*id].name.text == *name)
+                self.trace.reads.iter().any(|(_, id)| {
+                    schema[*id].name.text == *name && uses.contains(&Element::Attribute(*id))
+                })
             });
         let said = |(name, value): (&str, &str)| {
             format!("{name} {}", value.rsplit("::").next().unwrap_or(value))

@@ -18,8 +18,9 @@ const STARTS: usize = 12;
 const MOST_KEPT: usize = 600;
 /// A multiplicity's witness has as many objects as its bound.
 const MOST_FILLED: usize = 120;
-/// A reader expects ordinary values, so the first candidates count only without a null.
-const WITHOUT_NULLS: usize = 400;
+/// A reader expects ordinary values, and a multiplicity to be checked rather than navigated, so
+/// the first candidates count only if they are like that.
+const CHOOSY: usize = 1_500;
 /// A rival that is only slow seems to differ again and again, and each time is costly to clear.
 const MOST_FALSE_ALARMS: usize = 5;
 const REPAIRS: usize = 120;
@@ -51,7 +52,7 @@ pub(super) fn search(
     let (mut tried, mut deadline) = (0, effort.patience);
     while tried < deadline && results.contains(&None) {
         tried += 1;
-        if tried == WITHOUT_NULLS + 1 {
+        if tried == CHOOSY + 1 {
             seeds.clone_from(&again);
         }
         let candidate = seeds.pop().unwrap_or_else(|| {
@@ -67,11 +68,12 @@ pub(super) fn search(
             }
         });
         let Some(played) = searcher.play(candidate) else { continue };
-        for index in (0..rivals.len()).filter(|_| played.trace.nulls == 0 || tried > WITHOUT_NULLS)
-        {
+        for index in (0..rivals.len()).filter(|_| played.trace.nulls == 0 || tried > CHOOSY) {
             if results[index].is_some()
                 || false_alarms[index] == MOST_FALSE_ALARMS
-                || played.parts_from(&rivals[index]).is_none()
+                || !played.parts_from(&rivals[index]).is_some_and(|look| {
+                    look == 0 || tried > CHOOSY || !matches!(aim, Aim::Association(_))
+                })
             {
                 continue;
             }
@@ -257,6 +259,9 @@ impl<'a> Searcher<'a> {
                 let is_patient = std::ptr::eq(rival, &rivals[index]);
                 *result = witness
                     .parts_from(rival)
+                    .filter(|&look| {
+                        is_patient || look == 0 || !matches!(self.aim, Aim::Association(_))
+                    })
                     .into_iter()
                     .flat_map(|telling| witness.found(telling, self.model, self.aim))
                     .find(|found| found.tells_apart(self.model, &rival.model, is_patient));

@@ -135,6 +135,16 @@ impl<'a> Script<'a> {
         }
     }
 
+    /// What does not type-check on the model is no step of a test, and its author should know.
+    fn is_step<T>(&mut self, outcome: &Result<T, Failure>) -> bool {
+        let Err(Failure::Invalid(error)) = outcome else { return true };
+        if self.steps.is_some() {
+            let warning = error.clone().with_severity(mutineer_syntax::Severity::Warning);
+            self.transcript.problems.push(warning.hint("this line is left out of the test"));
+        }
+        false
+    }
+
     /// Only the model's own constraints count, and of its invariants those that are on or `named`.
     pub(super) fn record_check(
         &mut self,
@@ -192,7 +202,7 @@ impl<'a> Script<'a> {
         if let Some(text) = line.strip_prefix("!!").or_else(|| line.strip_prefix("!")) {
             let command = parser(text)?.all(Parser::command)?;
             let done = self.session.execute(source, &command);
-            if !matches!(done, Err(Failure::Invalid(_))) {
+            if self.is_step(&done) {
                 self.record(source, line, |_| Step::Command { command, is_accepted: done.is_ok() });
             }
             return done.map_or_else(refusal, |()| Ok(Response::Done));
@@ -203,7 +213,7 @@ impl<'a> Script<'a> {
         };
         let expression = parser(text)?.all(Parser::expression)?;
         let answer = self.session.query(source, &expression);
-        if !matches!(answer, Err(Failure::Invalid(_))) {
+        if self.is_step(&answer) {
             let printed = |session: &Session| {
                 answer.as_ref().ok().map(|answer| session.shown(&answer.value).to_string())
             };

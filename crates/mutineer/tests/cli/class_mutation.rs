@@ -65,7 +65,8 @@ fn a_class_with_many_masters_is_reached() {
 fn tests_are_written_for_use_and_for_emf() {
     let folder = Folder::new();
     let killed = |line: &str| folder.json(line)["counts"]["killed"].as_u64().unwrap();
-    folder.ends(0, "generate library.use -o all.soil");
+    let left = items(&folder.json("generate library.use -o all.soil")["survivors"]).len();
+    assert_eq!(folder.json("run library.use all.soil --summary")["counts"]["survived"], left);
     assert!(killed("run library.use all.soil") > killed("run library.use lending.soil"));
     folder.ends(0, "generate depot.ecore monday.xmi --format xmi -o states");
     let files = std::fs::read_dir(folder.0.path().join("states")).unwrap();
@@ -159,4 +160,13 @@ fn a_null_has_no_size_and_a_slow_mutant_is_not_killed_for_that() {
 #[test]
 fn a_generated_suite_violates_each_invariant() {
     Folder::new().ends(0, "generate depot.ecore").prints("violates Van::notOverloaded");
+}
+
+#[test]
+fn a_stale_line_of_a_script_is_named() {
+    let folder = Folder::new().with("old.soil", "!new Member('a')\n!a.tke(5)");
+    folder
+        .ends(0, "run library.use old.soil --summary")
+        .complains("old.soil:2")
+        .complains("left out");
 }

@@ -215,6 +215,10 @@ fn file_text(format: Format, heading: &[&str], tests: &[Found], subject: &dyn Su
                 if step.starts_with("check") && step.contains(',') { "check" } else { step }
             );
         }
+        // A script ends with a check, and each test in it was judged with one.
+        if !test.lines.last().is_some_and(|line| line.starts_with("check =>")) {
+            text += "check\n";
+        }
     }
     sealed(text, mark)
 }
