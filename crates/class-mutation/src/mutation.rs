@@ -188,11 +188,9 @@ impl Mutation {
             format!("{} {kind} {}", schema.operation_name(id), own.map_or("", |own| &own.name))
         };
         match self.model.body(body).owner {
-            Owner::Invariant(_) => schema
-                .invariant_ids()
-                .find(|&id| schema[id].body == body)
-                .map(|id| schema.invariant_name(id))
-                .unwrap_or_default(),
+            Owner::Invariant(_) => {
+                schema.invariant_of(body).map(|id| schema.invariant_name(id)).unwrap_or_default()
+            }
             Owner::Attribute(id) => {
                 format!("{} derivation", schema.element_name(Element::Attribute(id)))
             }

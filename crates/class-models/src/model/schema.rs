@@ -138,6 +138,10 @@ impl Schema {
             .find(|&id| self[id].name == name && self[self[id].class].name.text == class)
     }
 
+    pub fn invariant_of(&self, body: crate::BodyId) -> Option<InvariantId> {
+        self.invariant_ids().find(|&id| self[id].body == body)
+    }
+
     /// An invariant by `Class::name`.
     pub fn invariant_named(&self, source: &Source, name: &Name) -> Result<InvariantId, Diagnostic> {
         let names: Vec<_> = self.invariant_ids().map(|id| self.invariant_name(id)).collect();

@@ -106,10 +106,7 @@ impl Impact {
             impact.only_guards = actions
                 .flat_map(|own| own.preconditions.iter().chain(&own.postconditions))
                 .any(|own| own.body == *body);
-            impact.only_invariant = schema
-                .invariant_ids()
-                .find(|&id| schema[id].body == *body)
-                .map(|id| schema.invariant_name(id));
+            impact.only_invariant = schema.invariant_of(*body).map(|id| schema.invariant_name(id));
         }
         impact
     }

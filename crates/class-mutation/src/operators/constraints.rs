@@ -1,11 +1,11 @@
 //! Faults in invariants, conditions, derivations and the bodies of queries.
 
 use mutineer_class_models::ocl::ast::Form;
-use mutineer_class_models::{Change, Edit, Element, Type, Value};
+use mutineer_class_models::{Edit, Type, Value};
 use mutineer_syntax::Span;
 
 use super::expressions::{brief, operator};
-use super::members::other_types;
+use super::members::attribute_types;
 use super::{Offers, Place, Rule, Set, rule};
 
 pub(super) const ARITHMETIC: [&str; 4] = ["+", "-", "*", "/"];
@@ -31,7 +31,7 @@ pub(super) const RULES: &[Rule] = &[
     rule!("WCO9", Set::FirstOrder, "A sign is missing.", "Drops each unary minus.", "Try a value between the two.",
         "price > -5" => "price > 5", |offers| unary(offers, "-")),
     rule!("WCO2", Set::Further, "An attribute that a constraint uses has the wrong type.", "Gives each such attribute the first other basic type with which the model compiles.", "Set it to a value that only its true type takes.",
-        "price : Real" => "price : Integer", retyped),
+        "price : Real" => "price : Integer", |offers| attribute_types(offers, true)),
     rule!("swap-quantifier", Set::Further, "`forAll` and `exists` are mixed up.", "Swaps each for the other.", "Use an empty collection, or one with items of both kinds.",
         "books->forAll(" => "books->exists(", |offers| renamed(offers, ["forAll", "exists"])),
     rule!("swap-filter", Set::Further, "`select` and `reject` are mixed up.", "Swaps each for the other.", "Use a collection that has more items of one kind.",
@@ -89,20 +89,6 @@ fn unary(offers: &mut Offers, sign: &str) {
             offers.rewrite(walked, walked.replace_by(index, operand));
         }
     });
-}
-
-fn retyped(offers: &mut Offers) {
-    for id in offers.attributes() {
-        if offers.model.dependants(Element::Attribute(id)).next().is_some() {
-            other_types(
-                offers,
-                Element::Attribute(id),
-                "its type",
-                &offers.schema[id].ty,
-                Change::Type,
-            );
-        }
-    }
 }
 
 fn renamed(offers: &mut Offers, pair: [&str; 2]) {

@@ -20,7 +20,7 @@ pub(super) const RULES: &[Rule] = &[
     rule!("WAT2", Set::Further, "A derived attribute is stored.", "Removes each attribute's derivation.", "Read it.",
         "value : Real derived = price * 2" => "value : Real", stored),
     rule!("WAT3", Set::Further, "An attribute has the wrong type.", "Gives each attribute that no constraint uses the first other type with which the model compiles, as WPA does.", "Set it to a value of the true type.",
-        "text : String" => "text : Integer", attribute_types),
+        "text : String" => "text : Integer", |offers| attribute_types(offers, false)),
     rule!("MAT", Set::Further, "An attribute is missing.", "Removes each attribute, with the invariants and conditions that use it.", "Set or read it.",
         "text : String" => "", |offers| offers.attributes().into_iter().for_each(|id| offers.remove(&[Element::Attribute(id)], "attribute"))),
     rule!("WOP3", Set::Further, "An operation has the wrong result type.", "Gives each result the first other type with which the model compiles, as WPA does.", "Give or use its result.",
@@ -30,7 +30,7 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 /// Offers the first type that compiles among those that do not take every value of `ty`.
-pub(super) fn other_types(
+fn other_types(
     offers: &mut Offers,
     element: Element,
     what: &str,
@@ -121,9 +121,10 @@ fn stored(offers: &mut Offers) {
     }
 }
 
-fn attribute_types(offers: &mut Offers) {
+/// Of the attributes that some body uses, or of those that none does.
+pub(super) fn attribute_types(offers: &mut Offers, are_used: bool) {
     for id in offers.attributes() {
-        if offers.model.dependants(Element::Attribute(id)).next().is_none() {
+        if offers.model.dependants(Element::Attribute(id)).next().is_some() == are_used {
             other_types(
                 offers,
                 Element::Attribute(id),

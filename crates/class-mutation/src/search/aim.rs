@@ -52,10 +52,9 @@ impl Aim {
     fn of_body(model: &Model, body: BodyId) -> Aim {
         let schema = model.schema();
         match model.body(body).owner {
-            Owner::Invariant(class) => schema
-                .invariant_ids()
-                .find(|&id| schema[id].body == body)
-                .map_or(Aim::Class(class), Aim::Invariant),
+            Owner::Invariant(class) => {
+                schema.invariant_of(body).map_or(Aim::Class(class), Aim::Invariant)
+            }
             Owner::Attribute(id) => Aim::Attribute(id),
             Owner::End(id, end) => Aim::End(id, end),
             Owner::Operation(id) => Aim::of_element(model, Element::Operation(id)),
