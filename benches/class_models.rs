@@ -6,11 +6,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use mutineer_formats::use_tool::{Script, read_model};
-use mutineer_syntax::{Diagnostics, Source};
-
-use self::no_files::NoFiles;
-
-mod no_files;
+use mutineer_syntax::{Diagnostics, NoFiles, Source};
 
 /// The number of objects in the state that was checked.
 fn load_run_and_check(model: &str, script: &str) -> Result<usize, Box<dyn Error>> {

@@ -9,11 +9,7 @@ use std::time::{Duration, Instant};
 use mutineer_analysis::{Killers, mutants};
 use mutineer_class_mutation::{Format, Mutation, PreparedSuite, Selection, Test};
 use mutineer_formats::use_tool::{Script, read_model};
-use mutineer_syntax::{Diagnostics, Source};
-
-use self::no_files::NoFiles;
-
-mod no_files;
+use mutineer_syntax::{Diagnostics, NoFiles, Source};
 
 /// From the texts to the killers of each mutant.
 fn matrix(

@@ -140,6 +140,12 @@ impl<O: Observer> Session<O> {
         self.last_entered.take_if(|entered| *entered > mark);
     }
 
+    /// Takes back all that was done since it was forked from `origin`.
+    pub fn return_to<P>(&mut self, origin: &Session<P>) {
+        self.roll_back(origin.state.mark());
+        self.last_entered = origin.last_entered;
+    }
+
     /// Takes back the last command, if there is one.
     pub fn undo(&mut self) -> bool {
         let Some(mark) = self.commands.pop() else { return false };

@@ -4,15 +4,7 @@ use mutineer_analysis::{Killers, Subject, Verdict, mutants};
 use mutineer_class_models::{ClassTest, Model};
 use mutineer_class_mutation::{Format, Mutation, PreparedSuite, Search, Selection, Test};
 use mutineer_formats::use_tool::read_model;
-use mutineer_syntax::{Diagnostic, Diagnostics, Resolver, Source};
-
-struct NoFiles;
-
-impl Resolver for NoFiles {
-    fn open(&self, _: &Source, path: &str) -> Result<Source, Diagnostic> {
-        Err(Diagnostic::error(path))
-    }
-}
+use mutineer_syntax::{Diagnostics, NoFiles, Source};
 
 fn tests(model: &Model, text: &str) -> Vec<Test> {
     let tests =

@@ -10,5 +10,5 @@ pub mod wording;
 
 pub use diagnostic::{Details, Diagnostic, Diagnostics, Severity};
 pub use edit::{TextEdit, apply_edits};
-pub use source::{Joined, Location, MAX_FILE_BYTES, Resolver, Source};
+pub use source::{Joined, Location, MAX_FILE_BYTES, NoFiles, Resolver, Source};
 pub use span::{Snippet, Span};

@@ -72,6 +72,16 @@ pub trait Resolver {
     }
 }
 
+/// For a source that stands alone, such as an upload.
+pub struct NoFiles;
+
+impl Resolver for NoFiles {
+    fn open(&self, _: &Source, path: &str) -> Result<Source, Diagnostic> {
+        Err(Diagnostic::error(format!("no further file can be opened here, such as `{path}`"))
+            .hint("put what the model needs into its own file"))
+    }
+}
+
 /// A span together with the source that it is in.
 #[derive(Clone, Debug)]
 pub struct Location {

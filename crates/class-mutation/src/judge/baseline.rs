@@ -1,11 +1,14 @@
 //! A test's run on the model itself: what each step reaches, and the moments before those steps.
 
 use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 
 use mutineer_class_models::{
     BodyId, ClassId, ClassTest, Element, Failure, Limits, Model, Node, Observer, Session, Step,
     Value,
 };
+
+use mutineer_syntax::Diagnostic;
 
 use super::impact::Impact;
 use super::{Test, fresh, run_from};
@@ -45,10 +48,40 @@ impl Observer for Reach {
     }
 }
 
+struct Moment {
+    session: Session,
+    /// A copy with a state of its own, since taking one step back costs less than copying again.
+    spare: Mutex<Option<Session>>,
+}
+
+impl Moment {
+    fn try_out(
+        &self,
+        model: &Model,
+        limits: Limits,
+        step: impl FnOnce(&mut Session) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let taken = spare().take();
+        let mut session = taken.unwrap_or_else(|| self.session.fork(model.clone(), ()));
+        session.replace_model(model.clone());
+        session.set_limits(limits);
+        let outcome = step(&mut session);
+        session.return_to(&self.session);
+        *spare() = Some(session);
+        outcome
+    }
+}
+
+/// Nobody reads why a mutant fails.
+fn differs() -> Failure {
+    Failure::Refused(Diagnostic::error(""))
+}
+
 pub(super) struct Baseline {
     pub reach: Vec<Reach>,
     /// The session before some of the steps, ascending.
-    moments: Vec<(usize, Session)>,
+    moments: Vec<(usize, Moment)>,
     pub limits: Limits,
 }
 
@@ -87,7 +120,10 @@ impl Baseline {
             };
             if is_worth_keeping && kept < MOST_KEPT {
                 kept += session.state().weight();
-                baseline.moments.push((index, session.fork(model.clone(), ())));
+                baseline.moments.push((
+                    index,
+                    Moment { session: session.fork(model.clone(), ()), spare: Mutex::default() },
+                ));
             }
             test.run_step(index, &mut session)?;
             baseline.reach.push(std::mem::take(&mut session.observer));
@@ -124,7 +160,14 @@ impl Baseline {
             let Some((first, moment)) = moment else {
                 return run_from(test, 0, fresh(model, self.limits));
             };
-            let mut session = moment.fork(model.clone(), ());
+            if impact.only_guards
+                && *first == index
+                && matches!(test.steps[index].1, Step::Command { .. })
+            {
+                moment.try_out(model, self.limits, |session| test.run_step(index, session))?;
+                continue;
+            }
+            let mut session = moment.session.fork(model.clone(), ());
             session.set_limits(self.limits);
             match &test.steps[index].1 {
                 Step::Check { only, ignored, violated } if *first == index => {
@@ -136,6 +179,7 @@ impl Baseline {
                         {
                             continue;
                         }
+                        return Err(differs());
                     }
                     if impact.only_structure && only.is_empty() {
                         let seen: BTreeSet<_> =
@@ -147,13 +191,11 @@ impl Baseline {
                         {
                             continue;
                         }
+                        return Err(differs());
                     }
                     test.run_step(index, &mut session)?;
                 }
                 Step::Query(..) if *first == index => test.run_step(index, &mut session)?,
-                Step::Command { .. } if *first == index && impact.only_guards => {
-                    test.run_step(index, &mut session)?
-                }
                 _ => return run_from(test, *first, session),
             }
         }

@@ -76,6 +76,32 @@ impl<'a> Mover<'a> {
         }
     }
 
+    /// As `start`, with each argument linked to the receiver. A body that looks for its arguments
+    /// among the receiver's objects may never end without that, and then gives no lead.
+    pub fn start_linked(&mut self) {
+        self.start();
+        let (schema, receiver) = (self.model.schema(), self.scenario.receiver.clone());
+        let is_a = |objects: &[(String, ClassId)], name: &str, class| {
+            objects.iter().any(|(own, of)| own == name && schema.inherits(*of, class))
+        };
+        for argument in self.scenario.arguments.clone() {
+            for id in schema.association_ids().filter(|&id| {
+                schema[id].is_plain() && self.uses.contains(&Element::Association(id))
+            }) {
+                let fits = |pair: &[&String; 2]| {
+                    pair.iter()
+                        .zip(&schema[id].ends)
+                        .all(|(name, end)| is_a(&self.objects, name, end.class))
+                };
+                if let Some([first, second]) =
+                    [[&receiver, &argument], [&argument, &receiver]].into_iter().find(fits)
+                {
+                    self.insert(id, format!("({first}, {second})"));
+                }
+            }
+        }
+    }
+
     fn arguments(&mut self, id: OperationId) -> Vec<String> {
         self.model.schema()[id].parameters.iter().map(|(_, ty)| self.value(ty, 0)).collect()
     }

@@ -1,5 +1,7 @@
 //! A candidate test: lines that build a state, and a look at one thing in it.
 
+use std::cell::Cell;
+
 use mutineer_class_models::ocl::spelt;
 use mutineer_class_models::{Element, Model, Session};
 
@@ -43,7 +45,14 @@ impl Scenario {
     }
 
     /// `None` if the look at the state gives no outcome that a test could expect.
-    pub fn play(mut self, model: &Model, aim: Aim, uses: &[Element]) -> Option<Played> {
+    /// The values that the look computes are added to `work`.
+    pub fn play(
+        mut self,
+        model: &Model,
+        aim: Aim,
+        uses: &[Element],
+        work: &Cell<usize>,
+    ) -> Option<Played> {
         let (mut session, line) =
             (fresh(model, LIMITS), |text| Line::new(model.schema().dialect, text));
         self.before.retain(|line| line.play(&mut session) == Seen::Success);
@@ -94,6 +103,7 @@ impl Scenario {
             .map(|(seen, line)| (line, seen))
             .collect();
         let trace = std::mem::take(&mut watched.observer);
+        work.update(|sum| sum + trace.work);
         if let (Aim::Call(id), Some((_, Seen::Success))) = (aim, probe.first()) {
             let result = model.schema()[id].result.as_ref().map(|_| "?outcome".to_string());
             let looks: Vec<_> =

@@ -1,6 +1,8 @@
 //! Searches small object states. Candidates that make the model's evaluation do something new are
 //! kept and changed further, and each is tried on every mutant that still survives.
 
+use std::cell::Cell;
+
 use fastrand::Rng;
 use mutineer_analysis::shrink;
 use mutineer_class_models::declaration::Syntax;
@@ -24,6 +26,8 @@ const CHOOSY: usize = 1_500;
 /// A rival that is only slow seems to differ again and again, and each time is costly to clear.
 const MOST_FALSE_ALARMS: usize = 5;
 const REPAIRS: usize = 120;
+/// Computing this many values counts as one more candidate, so a costly model takes no longer.
+const WORK_OF_A_CANDIDATE: usize = 2_000;
 
 struct Searcher<'a> {
     model: &'a Model,
@@ -31,6 +35,7 @@ struct Searcher<'a> {
     uses: Vec<Element>,
     constants: Vec<Value>,
     random: Rng,
+    work: Cell<usize>,
 }
 
 pub(super) fn search(
@@ -50,7 +55,7 @@ pub(super) fn search(
     let mut seeds = searcher.seeds(&blank);
     let (again, mut false_alarms) = (seeds.clone(), vec![0; rivals.len()]);
     let (mut tried, mut deadline) = (0, effort.patience);
-    while tried < deadline && results.contains(&None) {
+    while searcher.spent(tried) < deadline && results.contains(&None) {
         tried += 1;
         if tried == CHOOSY + 1 {
             seeds.clone_from(&again);
@@ -78,7 +83,7 @@ pub(super) fn search(
                 continue;
             }
             if searcher.settle(&played, index, rivals, &mut results) {
-                deadline = tried + effort.patience;
+                deadline = searcher.spent(tried) + effort.patience;
             } else {
                 false_alarms[index] += 1;
             }
@@ -129,7 +134,11 @@ impl<'a> Searcher<'a> {
                 None
             });
         }
-        Searcher { model, aim, uses, constants, random: Rng::with_seed(seed) }
+        Searcher { model, aim, uses, constants, random: Rng::with_seed(seed), work: Cell::new(0) }
+    }
+
+    fn spent(&self, tried: usize) -> usize {
+        tried + self.work.get() / WORK_OF_A_CANDIDATE
     }
 
     fn changed<'s>(
@@ -144,12 +153,15 @@ impl<'a> Searcher<'a> {
     }
 
     fn play(&self, scenario: Scenario) -> Option<Played> {
-        scenario.play(self.model, self.aim, &self.uses)
+        scenario.play(self.model, self.aim, &self.uses, &self.work)
     }
 
     /// The first candidates, with the first one last: for an association, each bound and its neighbours.
     fn seeds(&mut self, blank: &Played) -> Vec<Scenario> {
-        let mut seeds: Vec<_> = (0..STARTS).map(|_| self.changed(blank, Mover::start)).collect();
+        let linked = if self.aim.operation().is_some() { STARTS / 2 } else { 0 };
+        let mut seeds: Vec<_> =
+            (0..linked).map(|_| self.changed(blank, Mover::start_linked)).collect();
+        seeds.extend((0..STARTS).map(|_| self.changed(blank, Mover::start)));
         if let Aim::Association(id) = self.aim {
             let ends = &self.model.schema()[id].ends;
             for (to, end) in ends.iter().enumerate() {

@@ -19,6 +19,8 @@ pub(super) struct Trace {
     pub values: Vec<Value>,
     /// How often something was undefined.
     pub nulls: usize,
+    /// How many values were computed.
+    pub work: usize,
     last_object: Option<ObjectId>,
     bodies: Vec<BodyId>,
 }
@@ -50,6 +52,7 @@ impl Observer for Trace {
     }
 
     fn value(&mut self, node: &Node, value: &Value) {
+        self.work += 1;
         match (&node.operator, self.last_object) {
             (Operator::Constant(_), _) => return note(&mut self.values, value.clone()),
             (Operator::Attribute(id), Some(object)) => note(&mut self.reads, (object, *id)),
