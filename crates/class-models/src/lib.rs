@@ -24,7 +24,7 @@ pub use check::{Findings, Violation};
 pub use eval::{Failure, Limits, Observer};
 pub use events::{
     Behaviour, Effect, Event, EventStep, LifeCycle, LifeState, LifeTransition, Method,
-    PathConstraint, life_state, lint_dependencies, object_named,
+    PathConstraint, life_state, lint_dependencies, object_named, with_masters,
 };
 pub use model::*;
 pub use origin::{Facts, Origin, Package};

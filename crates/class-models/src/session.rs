@@ -98,6 +98,11 @@ impl<O: Observer> Session<O> {
         &self.state
     }
 
+    /// How many commands and events it has accepted.
+    pub fn accepted(&self) -> usize {
+        self.commands.len()
+    }
+
     pub fn set_limits(&mut self, limits: Limits) {
         self.work.limits = limits;
     }

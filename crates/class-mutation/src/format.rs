@@ -20,7 +20,7 @@ impl Format {
     }
 
     /// Whether its tests are events, unless other operators are asked for.
-    pub(crate) fn is_tested_by_events(self, model: &Model) -> bool {
+    pub fn is_tested_by_events(self, model: &Model) -> bool {
         self == Format::Merode
             || (matches!(self, Format::Diagram(_)) && model.body_ids().next().is_none())
     }

@@ -13,7 +13,7 @@ mod search;
 
 pub use format::Format;
 pub use judge::{PreparedSuite, Test};
-pub use mutation::{Mutation, Unscored};
+pub use mutation::{Mutation, Unscored, body_name};
 pub use operators::{Selection, operators};
 pub use picture::Picture;
-pub use search::{Found, Search, difference};
+pub use search::{EventForm, Found, Search, difference, event_forms, witnesses};

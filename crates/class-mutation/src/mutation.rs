@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mutineer_analysis::{Mutant, Operator, Reason, Site, Subject};
-use mutineer_class_models::{Edit, Element, Model, Owner};
+use mutineer_class_models::{BodyId, Edit, Element, Model, Owner};
 use mutineer_syntax::Location;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -142,6 +142,15 @@ impl Mutation {
         })
     }
 
+    pub fn edits(&self, mutant: Mutant) -> &[Edit] {
+        &self.planted(mutant).edits
+    }
+
+    /// Whether that is proved.
+    pub fn is_equivalent(&self, mutant: Mutant) -> bool {
+        self.planted(mutant).equivalence.is_some()
+    }
+
     pub fn build(&self, mutant: Mutant) -> Model {
         self.model
             .edited(&self.planted(mutant).edits)
@@ -179,28 +188,7 @@ impl Mutation {
             }
             Place::Body(body) => body,
         };
-        let condition = |id: mutineer_class_models::OperationId, kind: &str| {
-            let own = schema[id]
-                .preconditions
-                .iter()
-                .chain(&schema[id].postconditions)
-                .find(|own| own.body == body);
-            format!("{} {kind} {}", schema.operation_name(id), own.map_or("", |own| &own.name))
-        };
-        match self.model.body(body).owner {
-            Owner::Invariant(_) => {
-                schema.invariant_of(body).map(|id| schema.invariant_name(id)).unwrap_or_default()
-            }
-            Owner::Attribute(id) => {
-                format!("{} derivation", schema.element_name(Element::Attribute(id)))
-            }
-            Owner::End(id, end) => {
-                format!("{}::{} derivation", schema[id].name.text, schema[id].ends[end].role.text)
-            }
-            Owner::Operation(id) => format!("{} body", schema.operation_name(id)),
-            Owner::Before(id) => condition(id, "pre"),
-            Owner::After(id) => condition(id, "post"),
-        }
+        body_name(&self.model, body)
     }
 
     /// A constraint that is only numbered goes by its text, since another may come before it.
@@ -233,6 +221,33 @@ impl Mutation {
             Place::Element(Element::Association(id)) => schema[id].name.span,
             Place::Element(Element::Enumeration(id)) => schema[id].name.span,
         }))
+    }
+}
+
+/// What a constraint or another body is called in reports.
+pub fn body_name(model: &Model, body: BodyId) -> String {
+    let schema = model.schema();
+    let condition = |id: mutineer_class_models::OperationId, kind: &str| {
+        let own = schema[id]
+            .preconditions
+            .iter()
+            .chain(&schema[id].postconditions)
+            .find(|own| own.body == body);
+        format!("{} {kind} {}", schema.operation_name(id), own.map_or("", |own| &own.name))
+    };
+    match model.body(body).owner {
+        Owner::Invariant(_) => {
+            schema.invariant_of(body).map(|id| schema.invariant_name(id)).unwrap_or_default()
+        }
+        Owner::Attribute(id) => {
+            format!("{} derivation", schema.element_name(Element::Attribute(id)))
+        }
+        Owner::End(id, end) => {
+            format!("{}::{} derivation", schema[id].name.text, schema[id].ends[end].role.text)
+        }
+        Owner::Operation(id) => format!("{} body", schema.operation_name(id)),
+        Owner::Before(id) => condition(id, "pre"),
+        Owner::After(id) => condition(id, "post"),
     }
 }
 

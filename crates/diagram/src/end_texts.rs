@@ -4,11 +4,20 @@ use crate::Graph;
 use crate::geometry::{LINE_HEIGHT, Point, Rect, text_width};
 use crate::layout::Layout;
 
+/// What it costs, as a distance, that a text seems to belong to another line.
+const NEARER_ANOTHER_LINE: f64 = 80.0;
+
 pub(crate) fn place(graph: &Graph, layout: &mut Layout) {
     let named =
         layout.bundles.iter().filter(|bundle| !graph.arrows[bundle.arrows[0]].text().is_empty());
     let mut taken: Vec<_> =
         layout.nodes.iter().copied().chain(named.filter_map(|bundle| bundle.labels)).collect();
+    let tips: Vec<Point> = layout
+        .bundles
+        .iter()
+        .flat_map(|bundle| bundle.points.first().into_iter().chain(bundle.points.last()))
+        .copied()
+        .collect();
     for bundle in layout.bundles.iter_mut().filter(|bundle| bundle.from != bundle.to) {
         let ([first, second, ..], [.., before, last]) = (&bundle.points[..], &bundle.points[..])
         else {
@@ -19,7 +28,11 @@ pub(crate) fn place(graph: &Graph, layout: &mut Layout) {
             texts.zip([(first, second), (last, before)]).filter(|(text, _)| !text.is_empty())
         {
             let cost = |(area, distance): &(Rect, f64)| {
-                taken.iter().map(|other| area.overlap(*other)).sum::<f64>() + distance
+                let away = |tip: &Point| (tip.x - area.centre.x).hypot(tip.y - area.centre.y);
+                let is_misleading = tips.iter().any(|tip| away(tip) < away(end));
+                taken.iter().map(|other| area.overlap(*other)).sum::<f64>()
+                    + distance
+                    + if is_misleading { NEARER_ANOTHER_LINE } else { 0.0 }
             };
             let best = candidates(text, *end, *next).min_by(|a, b| cost(a).total_cmp(&cost(b)));
             taken.extend(best.map(|(area, _)| area));

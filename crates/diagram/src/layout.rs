@@ -57,22 +57,29 @@ impl Layout {
         if graph.arrows.len() <= leeway * MOST_LABELLED_ARROWS
             && graph.nodes.len() <= leeway * MOST_LABELLED_NODES
         {
-            let mut layout = Layout::unplaced(graph);
-            if graph.nodes.iter().all(|node| node.place.is_some())
-                && stored::arrange(graph, &mut layout)
+            let layout = Layout::labelled(graph);
+            if graph.start.is_none()
+                || graph.nodes.iter().all(|node| node.place.is_some())
+                || layout.bounds(graph).width <= WIDEST_LABELLED
             {
-                end_texts::place(graph, &mut layout);
-                return layout;
-            }
-            let mut layout = Layout::unplaced(graph);
-            layered::arrange(graph, &mut layout);
-            end_texts::place(graph, &mut layout);
-            if graph.start.is_none() || layout.bounds(graph).width <= WIDEST_LABELLED {
                 return layout;
             }
         }
         let mut layout = Layout::unplaced(graph);
         columns::arrange(graph, &mut layout, crowded);
+        layout
+    }
+
+    /// With every label on its line, as the file stores it or else in layers.
+    pub fn labelled(graph: &Graph) -> Layout {
+        let mut layout = Layout::unplaced(graph);
+        if !(graph.nodes.iter().all(|node| node.place.is_some())
+            && stored::arrange(graph, &mut layout))
+        {
+            layout = Layout::unplaced(graph);
+            layered::arrange(graph, &mut layout);
+        }
+        end_texts::place(graph, &mut layout);
         layout
     }
 

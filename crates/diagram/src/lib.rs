@@ -6,9 +6,11 @@ mod geometry;
 mod graph;
 mod layered;
 mod layout;
+mod placement;
 mod stored;
 mod svg;
 
 pub use graph::{Arrow, Graph, Line, Mark, Node, Outline};
 pub use layout::Crowded;
+pub use placement::{Area, Placement, Route, place};
 pub use svg::draw;

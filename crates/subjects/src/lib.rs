@@ -52,9 +52,18 @@ pub struct Request<'a> {
 
 /// The text of a file, which may be zipped if it is MERLIN's.
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
+    decode_within(name, bytes, mutineer_syntax::MAX_FILE_BYTES)
+}
+
+/// An archive may hold no more than `most_bytes`.
+pub fn decode_within(name: &str, bytes: Vec<u8>, most_bytes: usize) -> Result<Source, Diagnostic> {
     Source::decode(
         name,
-        if name.to_lowercase().ends_with(".mxp") { merode::unzipped(name, bytes)? } else { bytes },
+        if name.to_lowercase().ends_with(".mxp") {
+            merode::unzipped(name, bytes, most_bytes)?
+        } else {
+            bytes
+        },
     )
 }
 

@@ -87,6 +87,25 @@ pub struct PathConstraint {
     pub paths: Vec<Vec<AssociationId>>,
 }
 
+/// The objects, and their masters at any remove.
+pub fn with_masters(
+    schema: &Schema,
+    state: &State,
+    objects: impl IntoIterator<Item = ObjectId>,
+) -> Vec<ObjectId> {
+    let (mut found, mut next): (indexmap::IndexSet<_, rustc_hash::FxBuildHasher>, _) =
+        (objects.into_iter().collect(), 0);
+    while let Some(&object) = found.get_index(next) {
+        next += 1;
+        for id in schema.association_ids() {
+            found.extend(
+                schema[id].master().into_iter().flat_map(|end| state.across(object, id, 1 - end)),
+            );
+        }
+    }
+    found.into_iter().collect()
+}
+
 impl Behaviour {
     pub fn life_cycle(&self, class: ClassId) -> Option<&LifeCycle> {
         self.life_cycles.iter().find(|life| life.class == class)

@@ -6,7 +6,7 @@ use mutineer_syntax::{Diagnostic, Snippet, Source, Span};
 use super::Effect;
 use super::arguments::{Argument, values};
 use crate::ocl::ast::Name;
-use crate::{ClassId, Schema, unknown};
+use crate::{ClassId, ObjectId, Schema, State, object_named, unknown, with_masters};
 
 pub struct EventStep {
     pub span: Span,
@@ -114,6 +114,23 @@ impl EventStep {
     /// The declared event that it fires, if it is one.
     pub fn event(&self, schema: &Schema) -> Option<usize> {
         self.trigger.0.method.map(|method| schema.behaviour.methods[method].event)
+    }
+
+    pub fn class(&self) -> ClassId {
+        self.trigger.0.class
+    }
+
+    pub fn creates(&self) -> bool {
+        self.trigger.0.effect == Effect::Create
+    }
+
+    /// The objects that it points to, with all their masters.
+    pub fn participants(&self, schema: &Schema, state: &State) -> Vec<ObjectId> {
+        with_masters(
+            schema,
+            state,
+            self.pointers.iter().filter_map(|own| object_named(state, &own.name.text)),
+        )
     }
 
     /// What it fires, also in a variant of its model.

@@ -117,7 +117,8 @@ impl Model {
         Some(model)
     }
 
-    fn body_at(&self, span: Span) -> Option<BodyId> {
+    /// The body of the model's own file that has this span.
+    pub fn body_at(&self, span: Span) -> Option<BodyId> {
         let own = self.schema.source()?.name();
         self.body_ids()
             .find(|&id| self.body(id).syntax.span() == span && self.body(id).source.name() == own)

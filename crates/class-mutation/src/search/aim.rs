@@ -3,7 +3,7 @@
 use mutineer_analysis::Mutant;
 use mutineer_class_models::{
     AssociationId, AttributeId, BodyId, Change, ClassId, Edit, Element, InvariantId, Model,
-    OperationId, Owner,
+    OperationId, Owner, Target,
 };
 
 use crate::operators::{Place, RULES, Set};
@@ -47,6 +47,24 @@ impl Aim {
             Place::Element(element) => Aim::of_element(model, element),
             Place::State(..) => Aim::Events,
         }
+    }
+
+    /// For a change to a body, an association or an operation.
+    pub fn of_edit(model: &Model, edit: &Edit) -> Option<Aim> {
+        let (schema, root) = (model.schema(), model.schema().root());
+        Some(match edit {
+            Edit::Text { body, .. } | Edit::RemoveConstraint(body) => {
+                Aim::of_body(model, model.body_at(*body)?)
+            }
+            Edit::Change(Target::Association(name), _) => {
+                Aim::of_element(model, Element::Association(schema.find_association(root, name)?))
+            }
+            Edit::Change(Target::Operation(class, name), _) => Aim::of_element(
+                model,
+                Element::Operation(schema.operation(schema.find_class(root, class)?, name)?),
+            ),
+            _ => return None,
+        })
     }
 
     fn of_body(model: &Model, body: BodyId) -> Aim {

@@ -6,7 +6,8 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 use mutineer_analysis::shrink;
 use mutineer_class_models::{
-    ClassId, Edit, Model, Session, Target, default_role, life_state, object_named,
+    Change, ClassId, Edit, Model, Session, Target, default_role, life_state, object_named,
+    with_masters,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,6 +37,11 @@ pub(super) fn search(model: &Model, rivals: &[Rival], effort: &Effort) -> Vec<Op
         Searcher { model, events: Events::of(schema), random: Rng::with_seed(effort.seed) };
     let (mut results, mut tries, mut by_cell) =
         (vec![None; rivals.len()], vec![0; rivals.len()], FxHashMap::<_, Vec<_>>::default());
+    let counted = rivals
+        .iter()
+        .map(|rival| new_bound(model, rival.edits.as_deref().unwrap_or_default()))
+        .max()
+        .unwrap_or(0);
     let is_local = |rival: &Rival| {
         rival
             .edits
@@ -59,7 +65,7 @@ pub(super) fn search(model: &Model, rivals: &[Rival], effort: &Effort) -> Vec<Op
     });
     for _ in 0..effort.patience / 2 {
         let Some(node) = queues[1].pop_front().or_else(|| queues[0].pop_front()) else { break };
-        let facts = node.facts(model);
+        let facts = node.facts(model, counted);
         for fire in searcher.events.attempts(&node, &mut searcher.random) {
             let (Some((source, step)), kind) =
                 (searcher.events.step(&fire), &searcher.events.kinds[fire.kind])
@@ -107,7 +113,7 @@ pub(super) fn search(model: &Model, rivals: &[Rival], effort: &Effort) -> Vec<Op
             }
             if is_accepted && node.steps.len() < MOST_LINES {
                 let next = node.after(&fire, session);
-                if let Some(rank) = novelty.of(&next.facts(model)).checked_sub(1) {
+                if let Some(rank) = novelty.of(&next.facts(model, counted)).checked_sub(1) {
                     queues[rank].push_back(next);
                 }
             }
@@ -121,6 +127,20 @@ pub(super) fn search(model: &Model, rivals: &[Rival], effort: &Effort) -> Vec<Op
     results
 }
 
+/// The largest upper bound that edits put where the model has none. The model gives no reason to count that far.
+pub(super) fn new_bound(model: &Model, edits: &[Edit]) -> u32 {
+    let schema = model.schema();
+    let bounds = edits.iter().filter_map(|edit| {
+        let Edit::Change(Target::Association(name), Change::Multiplicity(end, bounds)) = edit
+        else {
+            return None;
+        };
+        let old = &schema[schema.find_association(schema.root(), name)?].ends[*end];
+        bounds.most().filter(|&most| most > 1 && old.multiplicity.most().is_none())
+    });
+    bounds.max().unwrap_or(0)
+}
+
 /// The classes and states of the objects that may take part in an event.
 fn cells(model: &Model, node: &Node, fire: &Fire, class: ClassId) -> Vec<(ClassId, usize)> {
     let (schema, state) = (model.schema(), node.session.state());
@@ -131,26 +151,11 @@ fn cells(model: &Model, node: &Node, fire: &Fire, class: ClassId) -> Vec<(ClassI
             .filter(|_| fire.binds.is_some())
             .map(|life| (class, life.start)),
     );
-    let mut waiting: Vec<_> =
-        fire.pointers.iter().map(|&(_, object)| node.objects[object as usize]).collect();
-    let mut seen = FxHashSet::default();
-    while let Some(object) = waiting.pop() {
-        if seen.insert(object) {
-            let class = state.class_of(object);
-            cells.extend(
-                schema
-                    .behaviour
-                    .life_cycle(class)
-                    .and_then(|life| Some((class, life.state_of(state, object)?))),
-            );
-            waiting.extend(schema.association_ids().flat_map(|id| {
-                schema[id]
-                    .master()
-                    .into_iter()
-                    .flat_map(move |end| state.across(object, id, 1 - end))
-            }));
-        }
-    }
+    let pointed = fire.pointers.iter().map(|&(_, object)| node.objects[object as usize]);
+    cells.extend(with_masters(schema, state, pointed).into_iter().filter_map(|object| {
+        let class = state.class_of(object);
+        Some((class, schema.behaviour.life_cycle(class)?.state_of(state, object)?))
+    }));
     cells
 }
 

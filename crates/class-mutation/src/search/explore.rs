@@ -3,8 +3,8 @@
 
 use fastrand::Rng;
 use mutineer_class_models::{
-    AssociationId, ClassId, Dependency, Effect, EventStep, Model, ObjectId, Schema, Session, Type,
-    object_named,
+    AssociationId, AttributeId, ClassId, Dependency, Effect, End, EventStep, Model, ObjectId,
+    Schema, Session, Type, object_named,
 };
 use mutineer_syntax::notation::quote;
 use mutineer_syntax::{Snippet, Source};
@@ -35,6 +35,39 @@ pub(super) struct Fire {
 pub(super) struct Events<'m> {
     pub schema: &'m Schema,
     pub kinds: Vec<Kind>,
+}
+
+/// How an event is written, for one who builds a test step by step.
+pub struct EventForm {
+    pub name: String,
+    pub class: ClassId,
+    pub creates: bool,
+    /// What stands before each pointer that a new object takes, and the pointer's class.
+    pub pointers: Vec<(String, ClassId)>,
+    /// Each with a value that fits it.
+    pub parameters: Vec<(AttributeId, String)>,
+}
+
+pub fn event_forms(schema: &Schema) -> Vec<EventForm> {
+    let events = Events::of(schema);
+    let form = |kind: &Kind| EventForm {
+        name: kind.name.clone(),
+        class: kind.class,
+        creates: kind.creates,
+        pointers: kind
+            .ends
+            .iter()
+            .map(|&(id, to, _)| &schema[id].ends[to])
+            .map(|end| (events.role(kind, end), end.class))
+            .collect(),
+        parameters: parameters(schema, kind.class).filter(|_| kind.creates).collect(),
+    };
+    events.kinds.iter().map(form).collect()
+}
+
+fn parameters(schema: &Schema, class: ClassId) -> impl Iterator<Item = (AttributeId, String)> {
+    let stored = schema.all_attributes(class).filter(|&id| schema[id].derivation.is_none());
+    stored.map(|id| (id, sample(schema, &schema[id].ty)))
 }
 
 fn sample(schema: &Schema, ty: &Type) -> String {
@@ -80,9 +113,7 @@ impl<'m> Events<'m> {
         }
         let kinds = all.into_iter().map(|(name, class, effect, event)| {
             let creates = effect == Effect::Create;
-            let stored = schema
-                .all_attributes(class)
-                .filter(|&id| creates && schema[id].derivation.is_none());
+            let values = parameters(schema, class).filter(|_| creates).map(|(_, value)| value);
             let ends = schema
                 .association_ids()
                 .filter(|&id| creates && schema[id].dependency != Dependency::Implicit)
@@ -103,8 +134,7 @@ impl<'m> Events<'m> {
                 class,
                 creates,
                 event,
-                parameters: Vec::from_iter(stored.map(|id| sample(schema, &schema[id].ty)))
-                    .join(", "),
+                parameters: Vec::from_iter(values).join(", "),
                 ends: ends.collect(),
             }
         });
@@ -112,25 +142,24 @@ impl<'m> Events<'m> {
     }
 
     /// A pointer gets its role where another end could take its object too.
+    fn role(&self, kind: &Kind, end: &End) -> String {
+        let schema = self.schema;
+        let is_alike = |&&(id, to, _): &&(AssociationId, usize, bool)| {
+            schema[schema[id].ends[to].class]
+                .descendants
+                .iter()
+                .any(|&class| schema.inherits(class, end.class))
+        };
+        let is_tie =
+            kind.ends.iter().filter(is_alike).count() > 1 || schema.inherits(kind.class, end.class);
+        if is_tie { format!("{}: ", quote(&end.role.text)) } else { String::new() }
+    }
+
     pub fn text(&self, fire: &Fire, name: &dyn Fn(u32) -> String) -> String {
         let (schema, kind) = (self.schema, &self.kinds[fire.kind]);
         let pointers = fire.pointers.iter().map(|&(at, object)| {
-            let Some(end) = kind.ends.get(at).map(|&(id, to, _)| &schema[id].ends[to]) else {
-                return name(object);
-            };
-            let is_alike = |&&(id, to, _): &&(AssociationId, usize, bool)| {
-                schema[schema[id].ends[to].class]
-                    .descendants
-                    .iter()
-                    .any(|&class| schema.inherits(class, end.class))
-            };
-            let is_tie = kind.ends.iter().filter(is_alike).count() > 1
-                || schema.inherits(kind.class, end.class);
-            if is_tie {
-                format!("{}: {}", quote(&end.role.text), name(object))
-            } else {
-                name(object)
-            }
+            let role = kind.ends.get(at).map(|&(id, to, _)| self.role(kind, &schema[id].ends[to]));
+            role.unwrap_or_default() + &name(object)
         });
         let parameters = if kind.parameters.is_empty() {
             String::new()
@@ -234,7 +263,8 @@ impl Node {
         }
     }
 
-    pub fn facts(&self, model: &Model) -> Vec<Fact> {
+    /// Objects and links are counted up to the model's bounds, and at least to `counted`.
+    pub fn facts(&self, model: &Model, counted: u32) -> Vec<Fact> {
         let (schema, state, mut facts) = (model.schema(), self.session.state(), Vec::<Fact>::new());
         let life = |object| {
             schema
@@ -265,7 +295,8 @@ impl Node {
         }
         // Beyond its bound and one more, a further object shows nothing.
         let bound = |end: &mutineer_class_models::End| {
-            end.multiplicity.most().unwrap_or(end.multiplicity.least()).clamp(1, 12) as usize
+            end.multiplicity.most().unwrap_or(end.multiplicity.least()).max(counted).clamp(1, 12)
+                as usize
         };
         facts.retain(|&(class, _, link, count)| match link {
             Some((id, from, _)) => count <= bound(&schema[id].ends[1 - from]),

@@ -22,6 +22,7 @@ use mutineer_syntax::{Diagnostics, Source};
 use rayon::prelude::*;
 
 use self::aim::Aim;
+pub use self::explore::{EventForm, event_forms};
 use crate::judge::fresh;
 use crate::{Format, Mutation, PreparedSuite, Test};
 
@@ -251,8 +252,15 @@ impl Witnesses for Search<'_> {
     }
 }
 
-/// The shortest test found that passes on `model` and fails on `other`.
-pub fn difference(model: &Model, format: Format, other: &Model, seed: u64) -> Option<Found> {
+/// The shortest test found that passes on one model and fails on the other, and which it passes on.
+pub fn difference(models: [(&Model, Format); 2], seed: u64) -> Option<(usize, Found)> {
+    let found = (0..2).filter_map(|side| {
+        Some((side, one_way(models[side].0, models[side].1, models[1 - side].0, seed)?))
+    });
+    found.min_by_key(|(_, found)| found.lines.len())
+}
+
+fn one_way(model: &Model, format: Format, other: &Model, seed: u64) -> Option<Found> {
     let (rivals, effort) = (
         [Rival { model: other.clone(), edits: None }],
         Effort { seed, patience: Effort::PATIENCE / 4 },
@@ -262,4 +270,37 @@ pub fn difference(model: &Model, format: Format, other: &Model, seed: u64) -> Op
         .filter_map(|aim| search(model, aim, &rivals, &effort).pop()?)
         .collect();
     found.into_iter().min_by_key(|found| found.lines.len())
+}
+
+/// A witness for each list of edits, where one is found. The lists need come from no operator.
+pub fn witnesses(model: &Model, format: Format, variants: &[&[Edit]]) -> Vec<Option<Found>> {
+    let by_events = format.is_tested_by_events(model);
+    let mut by_aim = BTreeMap::<_, Vec<_>>::new();
+    for (index, edits) in variants.iter().enumerate() {
+        let aims = edits
+            .iter()
+            .map(|edit| Aim::of_edit(model, edit).filter(|_| !by_events).unwrap_or(Aim::Events));
+        for aim in aims.collect::<std::collections::BTreeSet<_>>() {
+            by_aim.entry((aim, events::new_bound(model, edits))).or_default().push(index);
+        }
+    }
+    let (mut results, effort) =
+        (vec![None; variants.len()], Effort { seed: 0, patience: Effort::PATIENCE / 2 });
+    for ((aim, _), indices) in by_aim {
+        let rival = |index: usize| {
+            Some((
+                index,
+                Rival {
+                    model: model.edited(variants[index])?,
+                    edits: Some(variants[index].to_vec()),
+                },
+            ))
+        };
+        let (indices, rivals): (Vec<_>, Vec<_>) =
+            indices.into_iter().filter(|&index| results[index].is_none()).filter_map(rival).unzip();
+        for (index, found) in indices.into_iter().zip(search(model, aim, &rivals, &effort)) {
+            results[index] = found;
+        }
+    }
+    results
 }

@@ -7,7 +7,7 @@ mod write;
 
 use std::io::{Cursor, Read};
 
-use mutineer_syntax::{Diagnostic, MAX_FILE_BYTES};
+use mutineer_syntax::Diagnostic;
 
 pub use self::life_cycle::life_cycle;
 pub use self::read::read;
@@ -22,7 +22,7 @@ const KINDS: [(&str, u32, Option<u32>); 4] = [
 ];
 
 /// The model in an archive, which MERLIN saves together with pictures. Other bytes stay as they are.
-pub fn unzipped(name: &str, bytes: Vec<u8>) -> Result<Vec<u8>, Diagnostic> {
+pub fn unzipped(name: &str, bytes: Vec<u8>, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
     if !bytes.starts_with(b"PK") {
         return Ok(bytes);
     }
@@ -37,13 +37,13 @@ pub fn unzipped(name: &str, bytes: Vec<u8>) -> Result<Vec<u8>, Diagnostic> {
         return Err(damaged(&"it does not hold exactly one .mxp file"));
     };
     let (entry, mut model) = (archive.by_name(inner).map_err(|error| damaged(&error))?, Vec::new());
-    let limit = MAX_FILE_BYTES as u64;
+    let limit = most_bytes as u64;
     if entry.size() > limit
         || entry.take(limit + 1).read_to_end(&mut model).map_err(|error| damaged(&error))?
-            > MAX_FILE_BYTES
+            > most_bytes
     {
         return Err(Diagnostic::error(format!("{name} is too large when it is unzipped"))
-            .hint(format!("the limit for a file is {} MiB", MAX_FILE_BYTES >> 20)));
+            .hint(format!("the limit for a file is {} MiB", most_bytes >> 20)));
     }
     Ok(model)
 }

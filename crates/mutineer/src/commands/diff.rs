@@ -62,21 +62,10 @@ fn compare_classes(files: [&Files; 2], common: &Common) -> Result<Outcome, Stop>
         own.class_model().zip(own.format).zip(own.model.as_ref().map(|(path, _)| path.display()))
     });
     let [Some(a), Some(b)] = &sides else { return Ok(Outcome::Done) };
-    let found = [(a, b), (b, a)].into_iter().filter_map(
-        |(((model, format), name), ((other, _), other_name))| {
-            Some((
-                mutineer_class_mutation::difference(
-                    model,
-                    format.of_classes(),
-                    other,
-                    common.seed,
-                )?,
-                name,
-                other_name,
-            ))
-        },
-    );
-    let found = found.min_by_key(|(found, ..)| found.lines.len());
+    let models = [a, b].map(|((model, format), _)| (*model, format.of_classes()));
+    let names = [&a.1, &b.1];
+    let found = mutineer_class_mutation::difference(models, common.seed)
+        .map(|(side, found)| (found, names[side], names[1 - side]));
     match &found {
         _ if common.json => {
             let witness = found.as_ref().map(

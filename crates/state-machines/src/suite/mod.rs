@@ -63,7 +63,7 @@ impl Test {
     }
 
     /// How many steps have run when an expectation first fails, if one does.
-    pub(crate) fn fails_after(&self, machine: &Machine) -> Option<usize> {
+    pub fn fails_after(&self, machine: &Machine) -> Option<usize> {
         let mut seen = machine.entry();
         if !self.at_start.holds(machine, seen) {
             return Some(0);
