@@ -19,6 +19,10 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    pub fn is_match(&self) -> bool {
+        self.expected.is_none() && self.yours.is_none()
+    }
+
     pub fn between(hidden: &ModelFiles, student: &ModelFiles) -> Result<Scenario, Diagnostics> {
         // A game's limits on size also bound the search.
         Arena::new(student)?;

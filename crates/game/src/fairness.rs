@@ -93,10 +93,13 @@ fn evenest(arena: &Arc<Arena>, setting: Setting, (rounds, mutants): (u32, u32)) 
 }
 
 impl Arena {
+    pub fn known_budget(&self, setting: Setting) -> Option<Budget> {
+        self.budgets.lock().unwrap_or_else(PoisonError::into_inner).get(&setting).copied()
+    }
+
     /// The steps are fewer than a complete suite has. The first call for a setting may take a second.
     pub fn fair(self: &Arc<Self>, setting: Setting) -> Budget {
-        let known = || self.budgets.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&budget) = known().get(&setting) {
+        if let Some(budget) = self.known_budget(setting) {
             return budget;
         }
         let has_room = |&(rounds, mutants): &(u32, u32)| {
@@ -115,7 +118,7 @@ impl Arena {
             }
         }
         let (budget, _) = best.expect("the last shape fits any model");
-        known().insert(setting, budget);
+        self.budgets.lock().unwrap_or_else(PoisonError::into_inner).insert(setting, budget);
         budget
     }
 }

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::replay::Replay;
 use crate::tally::Moment;
-use crate::{Edit, Fate, Game, Level, Phase, Role, Seat, Tally};
+use crate::{Edit, Fate, Game, Level, Phase, Role, Seat, Strength, Tally};
 
 const RECENT_MOMENTS: usize = 4;
 
@@ -35,6 +35,8 @@ pub struct PlayerRow {
     pub seat: usize,
     pub name: String,
     pub role: Role,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bot: Option<Strength>,
     pub points: i32,
     pub moves: u32,
     /// Whether the player has ended this turn, or has left.
@@ -136,6 +138,7 @@ impl Tally {
                 seat,
                 name: own.name.clone(),
                 role: own.role,
+                bot: own.bot,
                 points: own.points,
                 moves: own.moves,
                 is_done: own.has_passed || own.has_left,

@@ -40,6 +40,7 @@ enum Command {
     Diff(commands::diff::Diff),
     Draw(commands::draw::Draw),
     Convert(commands::convert::Convert),
+    Serve(commands::serve::Serve),
     Explain(commands::explain::Explain),
     Completions(commands::completions::Completions),
 }
@@ -61,6 +62,7 @@ fn execute(Cli { command, common }: Cli) -> Result<Outcome, Stop> {
         Command::Diff(command) => command.execute(&common),
         Command::Draw(command) => command.execute(&common),
         Command::Convert(command) => command.execute(&common),
+        Command::Serve(command) => command.execute(&common),
         Command::Explain(command) => command.execute(&common),
         Command::Completions(command) => command.execute(),
     }

@@ -8,4 +8,5 @@ pub mod explain;
 pub mod generate;
 pub mod mutants;
 pub mod run;
+pub mod serve;
 pub mod test;

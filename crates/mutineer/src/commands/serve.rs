@@ -1,0 +1,102 @@
+use std::net::{IpAddr, Ipv4Addr};
+use std::path::PathBuf;
+
+use clap::Args;
+use mutineer_server::{Options, Started};
+use mutineer_syntax::Diagnostic;
+
+use crate::exit::{Outcome, Stop};
+use crate::options::Common;
+use crate::output::{print, print_json};
+
+/// Start the game of attackers and defenders, for one player or for a class
+#[derive(Args)]
+pub struct Serve {
+    /// 0 takes any free one
+    #[arg(long, value_name = "N", default_value_t = 8080)]
+    port: u16,
+    /// The address to listen on; 0.0.0.0 lets other machines in
+    #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    host: IpAddr,
+    /// The folder of the database
+    #[arg(long, value_name = "DIR", default_value = "mutineer-data")]
+    data: PathBuf,
+    /// Where players reach it through a proxy, such as https://game.example.org
+    #[arg(long)]
+    url: Option<String>,
+    /// Whether anyone may play a bot without an account [default: only from this machine]
+    #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    guests: Option<bool>,
+    /// Copy the database to a file and end; a server may be using it
+    #[arg(long, value_name = "FILE")]
+    backup: Option<PathBuf>,
+    /// Let --backup replace a file
+    #[arg(long, requires = "backup")]
+    force: bool,
+    /// Print a new password for an account and end
+    #[arg(long, value_name = "NAME", conflicts_with = "backup")]
+    reset_password: Option<String>,
+}
+
+fn announce(
+    Started { url, invitation, allows_guests }: Started,
+    common: &Common,
+) -> Result<(), Diagnostic> {
+    if common.json {
+        return print_json(
+            &serde_json::json!({ "url": url, "invitation": invitation, "guests": allows_guests }),
+        );
+    }
+    print(|out| {
+        writeln!(
+            out,
+            "The game is at {url}{}. Ctrl+C stops it.",
+            if allows_guests { "" } else { ", without guests" }
+        )?;
+        invitation.iter().try_for_each(|link| {
+            writeln!(
+                out,
+                "To become its first teacher, open this link. It works once.\n\n  {link}\n"
+            )
+        })
+    })
+}
+
+impl Serve {
+    pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
+        let failed = |hint: &'static str| {
+            move |error: mutineer_server::Failure| Stop::usage(error.to_string(), hint)
+        };
+        if let Some(file) = &self.backup {
+            if file.exists() && !self.force {
+                return Err(Stop::usage(
+                    format!("{} exists", file.display()),
+                    "name another file, or add --force",
+                ));
+            }
+            mutineer_server::backup(&self.data, file)
+                .map_err(failed("--data names the server's folder"))?;
+            print(|out| {
+                writeln!(
+                    out,
+                    "Wrote {}. To restore it, put it into an empty data folder as mutineer.sqlite.",
+                    file.display()
+                )
+            })?;
+        } else if let Some(name) = &self.reset_password {
+            let password = mutineer_server::reset_password(&self.data, name)
+                .map_err(failed("--data names the server's folder"))?;
+            print(|out| writeln!(out, "The password of {name} is now {password}"))?;
+        } else {
+            let options = Options {
+                address: (self.host, self.port).into(),
+                data: self.data,
+                url: self.url,
+                guests: self.guests,
+            };
+            mutineer_server::serve(options, |started| _ = announce(started, common))
+                .map_err(failed("see --port, --host, --url and --data"))?;
+        }
+        Ok(Outcome::Done)
+    }
+}

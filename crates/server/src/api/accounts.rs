@@ -1,0 +1,181 @@
+//! Logging in and out, and making accounts.
+
+use std::net::SocketAddr;
+
+use axum::Json;
+use axum::extract::{ConnectInfo, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use mutineer_game::course;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Done, input};
+use crate::auth::Teacher;
+use crate::problem::{Answer, Problem};
+use crate::store::{Entrance, Model, User};
+use crate::{App, auth, secrets};
+
+type Peer = ConnectInfo<SocketAddr>;
+
+#[derive(Serialize, ToSchema)]
+pub struct Session {
+    user: Option<User>,
+    allows_guests: bool,
+    has_teacher: bool,
+    examples: Vec<Model>,
+    /// The titles of the built-in puzzles.
+    course: Vec<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Login {
+    name: String,
+    password: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Enrolment {
+    /// A class's join code, or the token of a teacher's invitation.
+    code: String,
+    name: String,
+    password: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct NewPassword {
+    old: String,
+    new: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Invitation {
+    token: String,
+}
+
+async fn logged_in(app: &App, user: User) -> Result<Response, Problem> {
+    Ok((app.cookie(&app.store.begin_session(user.id).await?), Json(user)).into_response())
+}
+
+async fn verified(
+    app: &App,
+    peer: SocketAddr,
+    name: &str,
+    password: String,
+) -> Result<Option<User>, Problem> {
+    app.limits.entries.take(&peer.ip())?;
+    app.limits.logins.take(&(secrets::digest(User::login(name)), peer.ip()))?;
+    let (user, hash) = app.store.login(name).await?.unzip();
+    Ok(secrets::matches(password, hash).await?.then_some(user).flatten())
+}
+
+/// Who is logged in, and what a newcomer can do
+#[utoipa::path(get, path = "/api/session", responses((status = OK, body = Session)))]
+pub async fn whoami(State(app): State<App>, headers: HeaderMap) -> Answer<Session> {
+    Ok(Json(Session {
+        user: app.user(&headers).await?,
+        allows_guests: app.allows_guests(&headers),
+        has_teacher: app.store.has_teacher().await?,
+        examples: super::classes::examples(&app),
+        course: course().into_iter().map(|(_, puzzle)| puzzle.title).collect(),
+    }))
+}
+
+/// Log in
+#[utoipa::path(post, path = "/api/session", request_body = Login, responses((status = OK, body = User)))]
+pub async fn log_in(
+    State(app): State<App>,
+    ConnectInfo(peer): Peer,
+    Json(login): Json<Login>,
+) -> Result<Response, Problem> {
+    let wrong = || {
+        Problem::new(StatusCode::UNAUTHORIZED, "the name or the password is wrong")
+            .hint("your teacher can reset your password")
+    };
+    logged_in(&app, verified(&app, peer, &login.name, login.password).await?.ok_or_else(wrong)?)
+        .await
+}
+
+/// Log out
+#[utoipa::path(delete, path = "/api/session", responses((status = OK, body = Done)))]
+pub async fn log_out(State(app): State<App>, headers: HeaderMap) -> Result<Response, Problem> {
+    if let Some((token, user)) = auth::token(&headers).zip(app.user(&headers).await?) {
+        app.store.end_session(&token).await?;
+        app.tables.dismiss(user.id);
+    }
+    Ok((app.cookie(""), Json(Done {})).into_response())
+}
+
+/// Play as a guest
+#[utoipa::path(post, path = "/api/guests", responses((status = OK, body = User)))]
+pub async fn add_guest(
+    State(app): State<App>,
+    ConnectInfo(peer): Peer,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    if !app.allows_guests(&headers) {
+        return Err(Problem::forbidden("this server has no guests")
+            .hint("log in, or join a class with its code"));
+    }
+    app.limits.entries.take(&peer.ip())?;
+    logged_in(&app, app.store.add_guest().await?).await
+}
+
+async fn enrol(
+    app: &App,
+    name: &str,
+    password: String,
+    entrance: Entrance<'_>,
+) -> Result<Response, Problem> {
+    let (name, password) = (input::name("a name", name)?, input::password(password)?);
+    logged_in(app, app.store.add_user(&name, &secrets::hash(password).await?, entrance).await?)
+        .await
+}
+
+/// Make a student's account with a class's join code
+#[utoipa::path(post, path = "/api/students", request_body = Enrolment, responses((status = OK, body = User)))]
+pub async fn add_student(
+    State(app): State<App>,
+    ConnectInfo(peer): Peer,
+    Json(new): Json<Enrolment>,
+) -> Result<Response, Problem> {
+    app.limits.entries.take(&peer.ip())?;
+    let class = app.store.class_with_code(&new.code).await?;
+    enrol(&app, &new.name, new.password, Entrance::Class(class.id)).await
+}
+
+/// Make a teacher's account with an invitation
+#[utoipa::path(post, path = "/api/teachers", request_body = Enrolment, responses((status = OK, body = User)))]
+pub async fn add_teacher(
+    State(app): State<App>,
+    ConnectInfo(peer): Peer,
+    Json(new): Json<Enrolment>,
+) -> Result<Response, Problem> {
+    app.limits.entries.take(&peer.ip())?;
+    app.store.require_invitation(&new.code).await?;
+    enrol(&app, &new.name, new.password, Entrance::Invitation(&new.code)).await
+}
+
+/// Change your password, and log out everywhere else
+#[utoipa::path(put, path = "/api/password", request_body = NewPassword, responses((status = OK, body = User)))]
+pub async fn change_password(
+    State(app): State<App>,
+    ConnectInfo(peer): Peer,
+    user: User,
+    Json(change): Json<NewPassword>,
+) -> Result<Response, Problem> {
+    let new = input::password(change.new)?;
+    verified(&app, peer, &user.name, change.old)
+        .await?
+        .filter(|own| own.id == user.id)
+        .ok_or_else(|| Problem::forbidden("the old password is wrong"))?;
+    app.store.set_password(user.id, &secrets::hash(new).await?).await?;
+    app.tables.dismiss(user.id);
+    logged_in(&app, user).await
+}
+
+/// Invite another teacher
+#[utoipa::path(post, path = "/api/invitations", responses((status = OK, body = Invitation)))]
+pub async fn invite(State(app): State<App>, Teacher(_): Teacher) -> Answer<Invitation> {
+    Ok(Json(Invitation { token: app.store.invite().await? }))
+}

@@ -1,0 +1,142 @@
+//! The game's server: HTTP, accounts and storage, with the browser app embedded.
+
+mod api;
+mod arenas;
+mod auth;
+mod guard;
+mod limits;
+mod page;
+mod problem;
+mod secrets;
+mod store;
+mod table;
+
+use std::error::Error;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use axum::serve::ListenerExt;
+use mutineer_game::{EXAMPLES, Time};
+use tokio::net::TcpListener;
+
+pub use self::api::openapi;
+use self::arenas::Arenas;
+use self::limits::Limits;
+use self::store::{Id, Store};
+use self::table::Tables;
+
+pub type Failure = Box<dyn Error + Send + Sync>;
+
+pub struct Options {
+    pub address: SocketAddr,
+    pub data: PathBuf,
+    /// Where players reach the server, if a proxy stands before it.
+    pub url: Option<String>,
+    /// By default, only if nobody but this machine can reach the server.
+    pub guests: Option<bool>,
+}
+
+/// What the operator is told once the server listens.
+pub struct Started {
+    pub url: String,
+    /// While there is no teacher: the link that makes the first.
+    pub invitation: Option<String>,
+    pub allows_guests: bool,
+}
+
+struct Shared {
+    store: Store,
+    arenas: Arenas,
+    tables: Tables,
+    limits: Limits,
+    /// The stored model of each example.
+    examples: Vec<Id>,
+    is_local: bool,
+    uses_tls: bool,
+    guests: Option<bool>,
+}
+
+type App = Arc<Shared>;
+
+fn now() -> Time {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as Time)
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    // Reading a deeply nested model takes more stack than the runtime gives by default.
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(8 << 20)
+        .build()?;
+    let outcome = runtime.block_on(work);
+    // Nothing waits for a search: all that was acknowledged is on disk.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Serves until it is interrupted.
+pub fn serve(options: Options, announce: impl FnOnce(Started)) -> Result<(), Failure> {
+    // Each player holds two connections, and the usual limit is 1,024 files.
+    _ = rlimit::increase_nofile_limit(65_536);
+    block_on(async {
+        let listener = TcpListener::bind(options.address)
+            .await
+            .map_err(|error| format!("cannot listen on {}: {error}", options.address))?;
+        let (address, store) = (listener.local_addr()?, Store::create(&options.data).await?);
+        let mut examples = Vec::new();
+        for example in &EXAMPLES {
+            examples.push(store.example(example).await?);
+        }
+        let host = if address.ip().is_unspecified() {
+            format!("localhost:{}", address.port())
+        } else {
+            address.to_string()
+        };
+        let url = options
+            .url
+            .as_deref()
+            .map_or(format!("http://{host}"), |url| url.trim_end_matches('/').into());
+        let invitation =
+            store.first_invitation().await?.map(|token| format!("{url}/#/welcome/{token}"));
+        let (is_local, uses_tls) =
+            (address.ip().is_loopback() && options.url.is_none(), url.starts_with("https:"));
+        let app = Arc::new(Shared {
+            store,
+            arenas: Arenas::new(),
+            tables: Tables::default(),
+            limits: Limits::new(),
+            examples,
+            is_local,
+            uses_tls,
+            guests: options.guests,
+        });
+        tokio::spawn(limits::forget_old_keys(app.clone()));
+        let service = guard::around(api::router(&app).merge(page::router()), &app, &url)?
+            .into_make_service_with_connect_info::<SocketAddr>();
+        announce(Started { url, invitation, allows_guests: options.guests.unwrap_or(is_local) });
+        tokio::select! {
+            served = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), service) => served?,
+            interrupted = tokio::signal::ctrl_c() => interrupted?,
+        }
+        Ok(())
+    })
+}
+
+/// Copies the database, also while a server uses it.
+pub fn backup(data: &Path, file: &Path) -> Result<(), Failure> {
+    block_on(async { Store::existing(data).await?.copy_to(file).await })
+}
+
+/// Gives an account a new password, for a teacher who has lost theirs.
+pub fn reset_password(data: &Path, name: &str) -> Result<String, Failure> {
+    block_on(async {
+        let store = Store::existing(data).await?;
+        let (user, _) =
+            store.login(name).await?.ok_or_else(|| format!("there is no account `{name}`"))?;
+        let password = secrets::code(12);
+        store.set_password(user.id, &secrets::hash(password.clone()).await?).await?;
+        Ok(password)
+    })
+}
