@@ -11,13 +11,14 @@ export function dated(at: number): string {
     weekday: "short",
     day: "numeric",
     month: "short",
+    year: new Date(at).getFullYear() === new Date().getFullYear() ? undefined : "numeric",
     hour: "2-digit",
     minute: "2-digit",
   });
 }
 
 export function clock(milliseconds: number): string {
-  const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
   const twoDigits = (number: number) => String(Math.floor(number)).padStart(2, "0");
   if (seconds >= 3600) return `${Math.floor(seconds / 3600)} h ${twoDigits((seconds / 60) % 60)}`;
   return `${Math.floor(seconds / 60)}:${twoDigits(seconds % 60)}`;

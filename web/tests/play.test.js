@@ -68,7 +68,7 @@ test("a game on Patient", async () => {
   await press(defender, "End turn");
   await sees(defender, "You win!");
   await sees(attacker, "The defenders win");
-  await sees(attacker, /operate => operated\s+downgrade => error/);
+  await sees(attacker, "upgrade, operate, downgrade => error");
   assert.equal(await attacker.locator(".matrix .kills").count(), 2);
   await inspect(attacker, "review");
 });

@@ -29,10 +29,14 @@ pub(crate) fn place(graph: &Graph, layout: &mut Layout) {
         {
             let cost = |(area, distance): &(Rect, f64)| {
                 let away = |tip: &Point| (tip.x - area.centre.x).hypot(tip.y - area.centre.y);
-                let is_misleading = tips.iter().any(|tip| away(tip) < away(end));
-                taken.iter().map(|other| area.overlap(*other)).sum::<f64>()
-                    + distance
-                    + if is_misleading { NEARER_ANOTHER_LINE } else { 0.0 }
+                let nearest = tips
+                    .iter()
+                    .filter(|tip| *tip != end)
+                    .map(away)
+                    .fold(NEARER_ANOTHER_LINE, f64::min);
+                let misleads =
+                    if nearest < away(end) { NEARER_ANOTHER_LINE } else { -nearest / 8.0 };
+                taken.iter().map(|other| area.overlap(*other)).sum::<f64>() + distance + misleads
             };
             let best = candidates(text, *end, *next).min_by(|a, b| cost(a).total_cmp(&cost(b)));
             taken.extend(best.map(|(area, _)| area));

@@ -8,7 +8,7 @@ const GAMES: u64 = 200;
 const EVEN_ENOUGH: f64 = 0.06;
 /// Rounds and the mutants in each, best first. An odd number in all leaves few draws. On a small
 /// model one step more can turn the game, so that only some shapes can be made even.
-const SHAPES: [(u32, u32); 7] = [(3, 3), (5, 1), (3, 1), (1, 7), (1, 5), (1, 3), (1, 1)];
+const SHAPES: [(u32, u32); 6] = [(3, 3), (5, 1), (3, 1), (1, 7), (1, 5), (1, 3)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Setting {
@@ -103,7 +103,7 @@ impl Arena {
             return budget;
         }
         let has_room = |&(rounds, mutants): &(u32, u32)| {
-            2 * rounds * mutants <= (self.repertoire().known.len() as u32).max(2)
+            2 * rounds * mutants <= (self.repertoire().known.len() as u32).max(6)
         };
         let mut best: Option<(Budget, f64)> = None;
         for shape in setting
@@ -117,7 +117,7 @@ impl Arena {
                     .min_by(|a, b| a.1.total_cmp(&b.1));
             }
         }
-        let (budget, _) = best.expect("the last shape fits any model");
+        let (budget, _) = best.expect("three mutants fit any model");
         self.budgets.lock().unwrap_or_else(PoisonError::into_inner).insert(setting, budget);
         budget
     }

@@ -75,7 +75,9 @@ impl Rules {
     /// What a claim puts at stake: in rounds the steps that one mutant is worth, and else nothing.
     pub fn stake(&self) -> u32 {
         match self.play {
-            Play::Rounds { rounds, mutants, steps, .. } => steps.div_ceil(rounds * mutants).max(1),
+            Play::Rounds { rounds, mutants, steps, .. } => {
+                steps.div_ceil((rounds * mutants).max(2))
+            }
             _ => 0,
         }
     }

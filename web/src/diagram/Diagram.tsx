@@ -4,6 +4,7 @@ import {
   type ReactNode,
   type SVGProps,
   useEffect,
+  useLayoutEffect,
   useId,
   useMemo,
   useRef,
@@ -33,7 +34,7 @@ export interface Highlights {
 
 const NO_EDITS: Api["Edit"][] = [];
 /** A diagram is fitted to its frame, but stays readable. */
-const [LEAST_SCALE, MOST_SCALE] = [0.62, 1.35];
+const [LEAST_SCALE, MOST_SCALE] = [0.55, 1.35];
 const LEAST_DRAG = 8;
 
 function Badge({ count, at: [x, y] }: { count: number | undefined; at: Point }): ReactNode {
@@ -55,16 +56,23 @@ export function Diagram({
   covered,
   infested,
 }: { sheet: Api["Sheet"]; label: string; hands?: Hands } & Highlights): ReactNode {
-  const [frame, svg, prefix] = [useRef<HTMLDivElement>(null), useRef<SVGSVGElement>(null), useId()];
+  const frame = useRef<HTMLDivElement>(null);
+  const svg = useRef<SVGSVGElement>(null);
+  const prefix = useId();
   const [room, setRoom] = useState<Point>([400, 400]);
   const [zoom, setZoom] = useState(1);
   const [drag, setDrag] = useState<{ pick: Pick; from: Point; to?: Point; over?: number }>();
   const { links, marks } = useMemo(() => overlay(sheet, edits), [sheet, edits]);
-  useEffect(() => {
+  useLayoutEffect(() => {
+    if (frame.current) setRoom([frame.current.clientWidth, frame.current.clientHeight]);
     const watcher = new ResizeObserver(([entry]) => entry && setRoom([entry.contentRect.width, entry.contentRect.height]));
     if (frame.current) watcher.observe(frame.current);
     return () => watcher.disconnect();
-  }, [frame]);
+  }, []);
+
+  useEffect(() => {
+    if (lit) svg.current?.querySelector(".shape.lit")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [lit]);
 
   const bounds = union([box(sheet.bounds), ...marks.map((mark) => mark.label)], 10);
   const scale = zoom * Math.max(LEAST_SCALE, Math.min(MOST_SCALE, (room[0] - 4) / bounds.width, (room[1] - 4) / bounds.height));
@@ -103,7 +111,7 @@ export function Diagram({
       className: `${classes} handle${isPicked ? " picked" : ""}`,
       role: "button",
       tabIndex: 0,
-      "aria-label": name,
+
       "aria-pressed": isPicked,
       onKeyDown: press,
       onPointerDown: grab,
@@ -154,12 +162,14 @@ export function Diagram({
                 `shape ${lit ? tone(shape.place) : "plain"}${drag?.over === index ? " target" : ""}`,
               )}
             >
+              <title>{shape.place}</title>
               <ShapeBody shape={shape} isState={sheet.events.length > 0} />
               <Badge count={infested?.get(shape.place ?? "")} at={[box(shape.area).x + 2, box(shape.area).y + 2]} />
             </g>
           ))}
           {lines.map(({ link, index, tone }) => (
             <g key={index} {...element({ kind: "link", index }, link.place, `texts ${tone}`)}>
+              <title>{link.place}</title>
               {[link.label, ...link.end_texts].map(({ text, area }, own) => (
                 <Caption key={own} text={text} area={box(area)} />
               ))}
@@ -167,7 +177,8 @@ export function Diagram({
             </g>
           ))}
           {marks.map(({ pick, text, label, path }, index) => (
-            <g key={index} {...element(pick, `Changed: ${text}`, "mark changed")}>
+            <g key={index} {...element(pick, text, "mark changed")}>
+              <title>{`Changed: ${text}`}</title>
               {path && <Line path={path} stroke="arrow" tone="changed" prefix={prefix} />}
               <Caption text={text} area={label} />
             </g>

@@ -124,7 +124,7 @@ export function Line({
     <>
       <path className="reach" d={path} />
       <path
-        className={`line ${stroke}`}
+        className={stroke === "dashed" ? "line dashed" : "line"}
         d={path}
         markerEnd={stroke === "arrow" ? `url(#${prefix}${tone})` : undefined}
         markerStart={stroke in SYMBOLS ? `url(#${prefix}${stroke})` : undefined}

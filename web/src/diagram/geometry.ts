@@ -75,7 +75,9 @@ export function route(from: Box, to: Box, text: string, taken: Box[]): { path: s
       height: 10,
     }));
     const label = pill(text, [along(0, 0.5), along(1, 0.5)]);
+    const hidesEnd = [start, end].some(([x, y]) => overlaps(label, { x: x - 14, y: y - 14, width: 28, height: 28 }));
     const cost =
+      8 * Number(hidesEnd) +
       8 * taken.filter((other) => overlaps(label, other)).length +
       dots.filter((dot) => others.some((other) => overlaps(dot, other))).length +
       Math.abs(bend) / 100;

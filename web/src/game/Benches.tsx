@@ -17,6 +17,8 @@ export interface Mover {
   send: (move: Api["Move"], onTaken?: () => void) => void;
   /** What came of the last move. */
   outcome: ReactNode;
+  /** For when the player begins the next one. */
+  dismiss: () => void;
 }
 
 interface Props {
@@ -90,18 +92,23 @@ export function DefenceBench({ seat, mover }: Props): ReactNode {
   ];
   const submit = () => isOpen && steps > 0 && mover.send({ kind: "defend", test: text }, () => setText(""));
   return (
-    <>
-      <TestBuilder board={seat.info.board} text={text} onChange={setText} onSubmit={submit} />
-      <div className="launch">
-        {mover.outcome}
-        <button className="primary defender" disabled={!isOpen || !steps} aria-busy={mover.isBusy} onClick={submit}>
-          <Icon name="shield" /> {isOpen ? "Defend" : "Not your turn: prepare a test"}
-          {isOpen && steps > 0 && (
-            <small>{left === undefined ? counted(steps, "step") : `${steps} of ${counted(left, "step")}`}</small>
-          )}
-        </button>
-      </div>
-    </>
+    <TestBuilder
+      board={seat.info.board}
+      text={text}
+      onChange={(next) => {
+        mover.dismiss();
+        setText(next);
+      }}
+      onSubmit={submit}
+    >
+      {mover.outcome}
+      <button className="primary defender" disabled={!isOpen || !steps} aria-busy={mover.isBusy} onClick={submit}>
+        <Icon name="shield" /> {isOpen ? "Defend" : "Not your turn: prepare a test"}
+        {isOpen && steps > 0 && (
+          <small>{left === undefined ? counted(steps, "step") : `${steps} of ${counted(left, "step")}`}</small>
+        )}
+      </button>
+    </TestBuilder>
   );
 }
 
@@ -114,14 +121,13 @@ export function ClaimBench({ seat, mover, mutant }: Props & { mutant: Api["Mutan
         A defender claims that no test can kill mutant {mutant.number}. Kill it yourself within{" "}
         <Countdown until={mutant.claim_deadline ?? 0} skew={seat.skew} />, or it is void.
       </p>
-      <TestBuilder board={seat.info.board} text={text} onChange={setText} onSubmit={prove} />
-      <div className="launch">
+      <TestBuilder board={seat.info.board} text={text} onChange={setText} onSubmit={prove}>
         {mover.outcome}
         <button className="primary attacker" disabled={!text.trim()} onClick={prove}>
           Prove it
         </button>
         <button onClick={() => mover.send({ kind: "concede", mutant: mutant.number })}>Concede</button>
-      </div>
+      </TestBuilder>
     </>
   );
 }

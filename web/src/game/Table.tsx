@@ -77,6 +77,7 @@ export function Table({ seat, isLive, course }: { seat: Seat; isLive: boolean; c
   const hands: Hands | undefined = sheet && {
     picked,
     onPick: (pick, byKeyboard) => {
+      mover.dismiss();
       setPicked(pick);
       requestAnimationFrame(() => {
         const inspector = document.getElementById("inspector");
@@ -85,6 +86,7 @@ export function Table({ seat, isLive, course }: { seat: Seat; isLive: boolean; c
       });
     },
     onDrop: (pick, shape) => {
+      mover.dismiss();
       const [edits, next] = dropped(draft.edits, board, sheet, pick, shape);
       if (edits !== draft.edits) draft.set(edits);
       setPicked(next);

@@ -9,6 +9,10 @@ import { freshName, type Made, objectsIn, withOutcome, withoutLastStep, withStep
 /** With more groups than this, one is shown at a time. */
 const MOST_GROUPS = 3;
 
+function reveal(form: HTMLFormElement | null): void {
+  form?.scrollIntoView({ block: "nearest" });
+}
+
 function Blanks({ form, made, onDone }: { form: Api["Form"]; made: Made[]; onDone: (text?: string) => void }): ReactNode {
   const fitting = (classes: string[]) => [...new Set(made.filter((own) => classes.includes(own.class)).map(({ name }) => name))];
   const [values, setValues] = useState(() =>
@@ -24,6 +28,7 @@ function Blanks({ form, made, onDone }: { form: Api["Form"]; made: Made[]; onDon
   };
   return (
     <form
+      ref={reveal}
       className="inspector"
       aria-label={form.label}
       onSubmit={submit}
@@ -150,11 +155,14 @@ export function TestBuilder({
   text,
   onChange,
   onSubmit,
+  children,
 }: {
   board: Api["Board"];
   text: string;
   onChange: (text: string) => void;
   onSubmit: () => void;
+  /** The buttons that send it. */
+  children: ReactNode;
 }): ReactNode {
   const [id, made] = [useId(), objectsIn(text, board.steps)];
   return (
@@ -167,29 +175,32 @@ export function TestBuilder({
         isDisabled={!text.trim()}
         onAdd={(outcome) => onChange(withOutcome(text, outcome))}
       />
-      <div className="field">
-        <div className="row heading">
-          <label htmlFor={id}>Your test</label>
-          <div className="row">
-            <button className="small" disabled={!text} onClick={() => onChange(withoutLastStep(text))}>
-              Undo step
-            </button>
-            <button className="small" disabled={!text} onClick={() => onChange("")}>
-              Clear
-            </button>
+      <div className="launch">
+        <div className="field">
+          <div className="row heading">
+            <label htmlFor={id}>Your test</label>
+            <div className="row">
+              <button className="small" disabled={!text} onClick={() => onChange(withoutLastStep(text))}>
+                Undo step
+              </button>
+              <button className="small" disabled={!text} onClick={() => onChange("")}>
+                Clear
+              </button>
+            </div>
           </div>
+          <textarea
+            id={id}
+            className="code"
+            rows={Math.min(7, Math.max(2, text.split("\n").length))}
+            spellCheck={false}
+            autoCapitalize="off"
+            placeholder="Click above, or type the steps here."
+            value={text}
+            onChange={(event) => onChange(event.target.value)}
+            onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onSubmit()}
+          />
         </div>
-        <textarea
-          id={id}
-          className="code"
-          rows={Math.min(12, Math.max(3, text.split("\n").length))}
-          spellCheck={false}
-          autoCapitalize="off"
-          placeholder="Click above, or type the steps here."
-          value={text}
-          onChange={(event) => onChange(event.target.value)}
-          onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onSubmit()}
-        />
+        {children}
       </div>
     </>
   );

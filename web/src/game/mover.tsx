@@ -34,5 +34,5 @@ export function useMover(game: number, onReplay: (replay: Api["Replay"]) => void
       )}
     </div>
   );
-  return { isBusy: action.isBusy, send, outcome };
+  return { isBusy: action.isBusy, send, outcome, dismiss: () => setReceipt((last) => (last?.replay ? last : undefined)) };
 }

@@ -109,13 +109,13 @@ function NewHomework({ id, detail }: Props): ReactNode {
   };
   return (
     <Form button="Set homework" onSubmit={create}>
-      <div className="fields">
+      <div className="fields roomy">
         <Choice
           label="Kind"
           value={kind}
           options={[
-            ["puzzles", "Puzzles on the model"],
-            ["exercise", "Match the hidden model"],
+            ["puzzles", "Puzzles"],
+            ["exercise", "Modelling exercise"],
           ]}
           onChange={setKind}
         />
@@ -123,6 +123,11 @@ function NewHomework({ id, detail }: Props): ReactNode {
         <Field label="Title" name="title" required maxLength={80} />
         <Field label="Deadline" name="deadline" type="datetime-local" required />
       </div>
+      <p className="quiet">
+        {kind === "exercise"
+          ? "Students upload a model of their own, and learn how it differs from this one, which stays hidden."
+          : "Up to eight puzzles are made from the model, easy ones first."}
+      </p>
       <div className="field">
         <label htmlFor={taskId}>{kind === "exercise" ? "What to model, with the names to use" : "A note for the students"}</label>
         <textarea id={taskId} name="task" rows={3} required={kind === "exercise"} />

@@ -65,7 +65,7 @@ export function NewLesson({ id, detail }: { id: number; detail: Api["ClassDetail
           value={mode}
           options={[
             ["teams", "Teams"],
-            ["everyone", "Everyone against everyone"],
+            ["everyone", "All against all"],
           ]}
           onChange={setMode}
         />
@@ -81,8 +81,8 @@ export function NewLesson({ id, detail }: { id: number; detail: Api["ClassDetail
           label="Level"
           value={level}
           options={[
-            ["easy", "Easy: all is visible"],
-            ["hard", "Hard: only places"],
+            ["easy", "Easy"],
+            ["hard", "Hard"],
           ]}
           onChange={setLevel}
         />
@@ -91,7 +91,7 @@ export function NewLesson({ id, detail }: { id: number; detail: Api["ClassDetail
           value={pace}
           options={[
             ["rounds", "In rounds"],
-            ["free", "Free, with survival points"],
+            ["free", "Free play"],
           ]}
           onChange={setPace}
         />

@@ -100,7 +100,7 @@ export function Scoreboard({ classId, lesson }: { classId: number; lesson: numbe
           </button>
         </div>
       </div>
-      <div className={board.games.length > 9 ? "standings many" : "standings"}>
+      <div className={`standings ${board.games.length > 9 ? "many" : board.games.length < 5 ? "few" : ""}`}>
         {board.games.map((game, index) => (
           <Standing key={game.id} game={game} number={index + 1} skew={skew} />
         ))}
