@@ -124,7 +124,7 @@ pub async fn join(
 }
 
 /// A class that you teach
-#[utoipa::path(get, path = "/api/classes/{class}", params(("class" = i64, Path)), responses((status = OK, body = ClassDetail)))]
+#[utoipa::path(get, path = "/api/classes/{class}", params(("class" = i64, Path, example = 1)), responses((status = OK, body = ClassDetail)))]
 pub async fn class(taught: Taught) -> Answer<ClassDetail> {
     let (store, id) = (&taught.app.store, taught.class.id);
     Ok(Json(ClassDetail {
@@ -138,14 +138,14 @@ pub async fn class(taught: Taught) -> Answer<ClassDetail> {
 }
 
 /// Replace the join code
-#[utoipa::path(post, path = "/api/classes/{class}/code", params(("class" = i64, Path)), responses((status = OK, body = Done)))]
+#[utoipa::path(post, path = "/api/classes/{class}/code", params(("class" = i64, Path, example = 1)), responses((status = OK, body = Done)))]
 pub async fn renew_code(Taught { app, class, .. }: Taught) -> Answer<Done> {
     app.store.renew_code(class.id).await?;
     done()
 }
 
 /// Remove a student. Their moves stay in the games
-#[utoipa::path(delete, path = "/api/classes/{class}/students/{student}", params(("class" = i64, Path), ("student" = i64, Path)), responses((status = OK, body = Done)))]
+#[utoipa::path(delete, path = "/api/classes/{class}/students/{student}", params(("class" = i64, Path, example = 1), ("student" = i64, Path, example = 1)), responses((status = OK, body = Done)))]
 pub async fn remove_student(
     Taught { app, class, .. }: Taught,
     Path((_, student)): Path<(i64, i64)>,
@@ -164,7 +164,7 @@ pub async fn remove_student(
 }
 
 /// Give a student a new password
-#[utoipa::path(post, path = "/api/classes/{class}/students/{student}/password", params(("class" = i64, Path), ("student" = i64, Path)), responses((status = OK, body = Reset)))]
+#[utoipa::path(post, path = "/api/classes/{class}/students/{student}/password", params(("class" = i64, Path, example = 1), ("student" = i64, Path, example = 1)), responses((status = OK, body = Reset)))]
 pub async fn reset_password(
     Taught { app, class, .. }: Taught,
     Path((_, student)): Path<(i64, i64)>,
@@ -177,7 +177,7 @@ pub async fn reset_password(
 }
 
 /// Upload a model
-#[utoipa::path(post, path = "/api/classes/{class}/models", params(("class" = i64, Path)), request_body = Upload, responses((status = OK, body = Model)))]
+#[utoipa::path(post, path = "/api/classes/{class}/models", params(("class" = i64, Path, example = 1)), request_body = Upload, responses((status = OK, body = Model)))]
 pub async fn add_model(
     Taught { app, teacher, class, .. }: Taught,
     Json(upload): Json<Upload>,

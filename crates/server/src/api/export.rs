@@ -55,7 +55,7 @@ async fn by_model(
 }
 
 /// Each student's totals, the same for each model, and the homework done
-#[utoipa::path(get, path = "/api/classes/{class}/export.csv", params(("class" = i64, Path)), responses((status = OK, content_type = "text/csv", body = String)))]
+#[utoipa::path(get, path = "/api/classes/{class}/export.csv", params(("class" = i64, Path, example = 1)), responses((status = OK, content_type = "text/csv", body = String)))]
 pub async fn export(Taught { app, teacher, class, .. }: Taught) -> Result<Response, Problem> {
     app.limits.jobs.take(&teacher.id)?;
     let (students, models) = (app.store.students(class.id).await?, by_model(&app, class.id).await?);

@@ -71,7 +71,7 @@ pub struct Sending {
 }
 
 /// A game's rules and model
-#[utoipa::path(get, path = "/api/games/{game}", params(("game" = i64, Path)), responses((status = OK, body = GameInfo)))]
+#[utoipa::path(get, path = "/api/games/{game}", params(("game" = i64, Path, example = 1)), responses((status = OK, body = GameInfo)))]
 pub async fn game(Viewer { table, seat, teaches, .. }: Viewer) -> Result<Response, Problem> {
     let (app, record) = (&table.app, table.app.store.game(table.game).await?);
     let (origin, arena) = (record.origin, app.arenas.get(&app.store, record.origin.model).await?);
@@ -91,7 +91,7 @@ pub async fn game(Viewer { table, seat, teaches, .. }: Viewer) -> Result<Respons
 }
 
 /// All that you may see of a game now
-#[utoipa::path(get, path = "/api/games/{game}/view", params(("game" = i64, Path)), responses((status = OK, body = View)))]
+#[utoipa::path(get, path = "/api/games/{game}/view", params(("game" = i64, Path, example = 1)), responses((status = OK, body = View)))]
 pub async fn view(Viewer { table, seat, .. }: Viewer) -> Answer<View> {
     table.read(move |game| Json(game.tally.view(game.tally.sight(seat), 0))).await
 }
@@ -104,7 +104,7 @@ pub(super) fn event_stream(events: impl Stream<Item = Bytes> + Send + 'static) -
 }
 
 /// Server-sent events, each a View of what has changed. With Last-Event-ID it goes on from there
-#[utoipa::path(get, path = "/api/games/{game}/events", params(("game" = i64, Path)), responses((status = OK, content_type = "text/event-stream", body = String)))]
+#[utoipa::path(get, path = "/api/games/{game}/events", params(("game" = i64, Path, example = 1)), responses((status = OK, content_type = "text/event-stream", body = String)))]
 pub async fn events(Viewer { table, user, seat, .. }: Viewer, headers: HeaderMap) -> Response {
     let since = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
     let mut events = table.listen(user.id, seat, since.unwrap_or(0));
@@ -112,7 +112,7 @@ pub async fn events(Viewer { table, user, seat, .. }: Viewer, headers: HeaderMap
 }
 
 /// Make a move. It is on disk when the answer comes
-#[utoipa::path(post, path = "/api/games/{game}/moves", params(("game" = i64, Path)), request_body = Sending, responses((status = OK, body = Receipt)))]
+#[utoipa::path(post, path = "/api/games/{game}/moves", params(("game" = i64, Path, example = 1)), request_body = Sending, responses((status = OK, body = Receipt)))]
 pub async fn play(
     Viewer { table, user, seat, .. }: Viewer,
     Json(sending): Json<Sending>,
@@ -124,7 +124,7 @@ pub async fn play(
 }
 
 /// A mutant's edits, and its killing test replayed
-#[utoipa::path(get, path = "/api/games/{game}/mutants/{number}", params(("game" = i64, Path), ("number" = u32, Path)), responses((status = OK, body = MutantDetail)))]
+#[utoipa::path(get, path = "/api/games/{game}/mutants/{number}", params(("game" = i64, Path, example = 1), ("number" = u32, Path, example = 1)), responses((status = OK, body = MutantDetail)))]
 pub async fn mutant(
     Viewer { table, seat, .. }: Viewer,
     Path((_, number)): Path<(i64, u32)>,
@@ -138,7 +138,7 @@ pub async fn mutant(
 }
 
 /// A test, replayed on the model
-#[utoipa::path(get, path = "/api/games/{game}/tests/{number}", params(("game" = i64, Path), ("number" = u32, Path)), responses((status = OK, body = TestDetail)))]
+#[utoipa::path(get, path = "/api/games/{game}/tests/{number}", params(("game" = i64, Path, example = 1), ("number" = u32, Path, example = 1)), responses((status = OK, body = TestDetail)))]
 pub async fn test(
     Viewer { table, seat, .. }: Viewer,
     Path((_, number)): Path<(i64, u32)>,
@@ -151,7 +151,7 @@ pub async fn test(
 }
 
 /// After a game: its timeline, its kill matrix, and tests for its survivors
-#[utoipa::path(get, path = "/api/games/{game}/review", params(("game" = i64, Path)), responses((status = OK, body = Review)))]
+#[utoipa::path(get, path = "/api/games/{game}/review", params(("game" = i64, Path, example = 1)), responses((status = OK, body = Review)))]
 pub async fn review(Viewer { table, .. }: Viewer) -> Answer<Review> {
     table
         .read(mutineer_game::Game::review)

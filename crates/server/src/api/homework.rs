@@ -44,6 +44,7 @@ pub enum Work {
 #[derive(Deserialize, ToSchema)]
 pub struct NewHomework {
     kind: Work,
+    #[schema(example = 1)]
     model: i64,
     title: String,
     task: String,
@@ -157,7 +158,7 @@ fn deadline(at: i64) -> Result<i64, Problem> {
 }
 
 /// Set homework
-#[utoipa::path(post, path = "/api/classes/{class}/homework", params(("class" = i64, Path)), request_body = NewHomework, responses((status = OK, body = Created)))]
+#[utoipa::path(post, path = "/api/classes/{class}/homework", params(("class" = i64, Path, example = 1)), request_body = NewHomework, responses((status = OK, body = Created)))]
 pub async fn add_homework(taught: Taught, Json(new): Json<NewHomework>) -> Answer<Created> {
     let (app, model, title, deadline) = (
         &taught.app,
@@ -181,7 +182,7 @@ pub async fn add_homework(taught: Taught, Json(new): Json<NewHomework>) -> Answe
 }
 
 /// Homework, with your progress or your students'
-#[utoipa::path(get, path = "/api/homework/{homework}", params(("homework" = i64, Path)), responses((status = OK, body = HomeworkDetail)))]
+#[utoipa::path(get, path = "/api/homework/{homework}", params(("homework" = i64, Path, example = 1)), responses((status = OK, body = HomeworkDetail)))]
 pub async fn homework(Assigned(app, user, homework): Assigned) -> Answer<HomeworkDetail> {
     let students = if user.kind == Kind::Teacher {
         app.store.students(homework.class).await?
@@ -208,7 +209,7 @@ pub async fn homework(Assigned(app, user, homework): Assigned) -> Answer<Homewor
 }
 
 /// Move a deadline
-#[utoipa::path(put, path = "/api/homework/{homework}/deadline", params(("homework" = i64, Path)), request_body = Deadline, responses((status = OK, body = Done)))]
+#[utoipa::path(put, path = "/api/homework/{homework}/deadline", params(("homework" = i64, Path, example = 1)), request_body = Deadline, responses((status = OK, body = Done)))]
 pub async fn set_deadline(
     _: crate::auth::Teacher,
     Assigned(app, _, homework): Assigned,
@@ -219,7 +220,7 @@ pub async fn set_deadline(
 }
 
 /// Open a puzzle of the homework, counted from 1
-#[utoipa::path(post, path = "/api/homework/{homework}/puzzles/{number}", params(("homework" = i64, Path), ("number" = u32, Path)), responses((status = OK, body = Created)))]
+#[utoipa::path(post, path = "/api/homework/{homework}/puzzles/{number}", params(("homework" = i64, Path, example = 1), ("number" = u32, Path, example = 1)), responses((status = OK, body = Created)))]
 pub async fn open_puzzle(
     Assigned(app, user, homework): Assigned,
     Path((_, number)): Path<(i64, u32)>,
@@ -239,7 +240,7 @@ pub async fn open_puzzle(
 }
 
 /// Hand in a model, and learn how it differs from the hidden one
-#[utoipa::path(post, path = "/api/homework/{homework}/submissions", params(("homework" = i64, Path)), request_body = Upload, responses((status = OK, body = Submission)))]
+#[utoipa::path(post, path = "/api/homework/{homework}/submissions", params(("homework" = i64, Path, example = 1)), request_body = Upload, responses((status = OK, body = Submission)))]
 pub async fn submit(
     Assigned(app, user, homework): Assigned,
     Json(upload): Json<Upload>,

@@ -49,6 +49,7 @@ pub enum Pace {
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewLesson {
+    #[schema(example = 1)]
     model: i64,
     mode: Mode,
     /// Of a team or, with everyone against everyone, of a game.
@@ -166,7 +167,7 @@ fn new_game(title: String, rules: &Rules, players: Seated) -> NewGame {
 }
 
 /// Create games for the whole class. They wait to be started
-#[utoipa::path(post, path = "/api/classes/{class}/lessons", params(("class" = i64, Path)), request_body = NewLesson, responses((status = OK, body = Lesson)))]
+#[utoipa::path(post, path = "/api/classes/{class}/lessons", params(("class" = i64, Path, example = 1)), request_body = NewLesson, responses((status = OK, body = Lesson)))]
 pub async fn add_lesson(taught: Taught, Json(new): Json<NewLesson>) -> Answer<Lesson> {
     let (app, model, class) = (&taught.app, taught.model(new.model).await?, taught.class.id);
     let mut students = app.store.students(class).await?;
@@ -211,7 +212,7 @@ async fn control(table: Table, control: Control) -> Result<(), Problem> {
 }
 
 /// Start, advance or end all the games of a lesson
-#[utoipa::path(post, path = "/api/classes/{class}/lessons/{lesson}/control", params(("class" = i64, Path), ("lesson" = i64, Path)), request_body = Control, responses((status = OK, body = Done)))]
+#[utoipa::path(post, path = "/api/classes/{class}/lessons/{lesson}/control", params(("class" = i64, Path, example = 1), ("lesson" = i64, Path, example = 1)), request_body = Control, responses((status = OK, body = Done)))]
 pub async fn control_lesson(
     taught: Taught,
     Path((_, lesson)): Path<(i64, i64)>,
@@ -233,7 +234,7 @@ async fn class_of(viewer: &Viewer) -> Result<i64, Problem> {
 }
 
 /// Start, advance or end one game of a lesson
-#[utoipa::path(post, path = "/api/games/{game}/control", params(("game" = i64, Path)), request_body = Control, responses((status = OK, body = Done)))]
+#[utoipa::path(post, path = "/api/games/{game}/control", params(("game" = i64, Path, example = 1)), request_body = Control, responses((status = OK, body = Done)))]
 pub async fn control_game(viewer: Viewer, Json(asked): Json<Control>) -> Answer<Done> {
     class_of(&viewer).await?;
     control(viewer.table, asked).await?;
@@ -241,7 +242,7 @@ pub async fn control_game(viewer: Viewer, Json(asked): Json<Control>) -> Answer<
 }
 
 /// Seat a student who came late
-#[utoipa::path(post, path = "/api/games/{game}/players", params(("game" = i64, Path)), request_body = Latecomer, responses((status = OK, body = Done)))]
+#[utoipa::path(post, path = "/api/games/{game}/players", params(("game" = i64, Path, example = 1)), request_body = Latecomer, responses((status = OK, body = Done)))]
 pub async fn add_player(viewer: Viewer, Json(late): Json<Latecomer>) -> Answer<Done> {
     let student = viewer.table.app.store.student(class_of(&viewer).await?, late.student).await?;
     viewer.table.join(student.id, student.name, late.role).await?;

@@ -62,7 +62,7 @@ async fn read(app: &App, lesson: &Lesson) -> Result<Scoreboard, Problem> {
 }
 
 /// Server-sent events, each a whole Scoreboard
-#[utoipa::path(get, path = "/api/classes/{class}/lessons/{lesson}/scoreboard", params(("class" = i64, Path), ("lesson" = i64, Path)), responses((status = OK, content_type = "text/event-stream", body = String)))]
+#[utoipa::path(get, path = "/api/classes/{class}/lessons/{lesson}/scoreboard", params(("class" = i64, Path, example = 1), ("lesson" = i64, Path, example = 1)), responses((status = OK, content_type = "text/event-stream", body = String)))]
 pub async fn scoreboard(
     taught: Taught,
     Path((_, lesson)): Path<(i64, i64)>,

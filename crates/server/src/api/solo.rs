@@ -14,6 +14,7 @@ use crate::{App, now};
 #[derive(Deserialize, ToSchema)]
 pub struct Challenge {
     /// A built-in model, or one that you have played on in a class.
+    #[schema(example = 1)]
     model: i64,
     role: Role,
     strength: Strength,
@@ -81,7 +82,7 @@ pub(super) async fn open(
 }
 
 /// Open a puzzle of the built-in course, counted from 1
-#[utoipa::path(post, path = "/api/course/{number}", params(("number" = u32, Path)), responses((status = OK, body = Created)))]
+#[utoipa::path(post, path = "/api/course/{number}", params(("number" = u32, Path, example = 1)), responses((status = OK, body = Created)))]
 pub async fn open_course_puzzle(
     State(app): State<App>,
     user: User,
