@@ -1,6 +1,15 @@
 // Small parts that every page uses.
 
-import { type FormEvent, type InputHTMLAttributes, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import {
+  type FormEvent,
+  type InputHTMLAttributes,
+  type ReactNode,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 
 import { type Loaded, useAction } from "./hooks";
 import type { Refusal } from "./server";
@@ -29,10 +38,16 @@ export function Words({ text }: { text: string }): ReactNode {
   return text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
 
-export function Faults({ refusal }: { refusal: Refusal | undefined }): ReactNode {
-  if (!refusal) return null;
+export function Faults({
+  refusal,
+  areWarnings,
+}: {
+  refusal: Pick<Refusal, "faults"> | undefined;
+  areWarnings?: boolean;
+}): ReactNode {
+  if (!refusal?.faults.length) return null;
   return (
-    <div className="notice bad" role="alert">
+    <div className={areWarnings ? "notice" : "notice bad"} role="alert">
       {refusal.faults.map(({ message, hint, place }, index) => (
         <div key={index}>
           <p>
@@ -156,7 +171,8 @@ export function Form({ button, onSubmit, children }: FormProps): ReactNode {
 
 export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
+  // Before its contents measure themselves.
+  useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose}>
       <div className="row heading">

@@ -69,6 +69,10 @@ test("a teacher's path, from the first start to the export", async () => {
   await inspect(student, "exercise");
   await upload(student, door("locked --> shut : unlock"), "Compare");
   await sees(student, "behaves exactly as the hidden one");
+  await teacher.reload();
+  await press(teacher, "2 uploads");
+  await sees(teacher, "locked --> shut : unlock");
+  await inspect(teacher, "handed-in");
   await student.goto("/");
   await student.getByRole("link", { name: "Door puzzles" }).click();
   await student

@@ -125,6 +125,20 @@ pub enum Syntax {
 }
 
 impl Syntax {
+    /// A whole source as an expression, or as statements if this is one.
+    pub fn parse_like(
+        &self,
+        source: &Source,
+        dialect: crate::Dialect,
+    ) -> crate::ocl::Parsed<Syntax> {
+        use crate::ocl::Parser;
+        let mut parser = Parser::whole(source, dialect)?;
+        Ok(match self {
+            Syntax::Expression(_) => Syntax::Expression(parser.all(Parser::expression)?),
+            Syntax::Statement(_) => Syntax::Statement(parser.all(Parser::block)?.into()),
+        })
+    }
+
     pub fn span(&self) -> Span {
         match self {
             Syntax::Expression(expression) => expression.span,

@@ -240,7 +240,9 @@ pub fn body_name(model: &Model, body: BodyId) -> String {
             schema.invariant_of(body).map(|id| schema.invariant_name(id)).unwrap_or_default()
         }
         Owner::Attribute(id) => {
-            format!("{} derivation", schema.element_name(Element::Attribute(id)))
+            let kind =
+                if schema[id].derivation == Some(body) { "derivation" } else { "initial value" };
+            format!("{} {kind}", schema.element_name(Element::Attribute(id)))
         }
         Owner::End(id, end) => {
             format!("{}::{} derivation", schema[id].name.text, schema[id].ends[end].role.text)

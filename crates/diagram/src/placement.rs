@@ -1,8 +1,10 @@
 //! A layout as plain figures, for a page that draws the graph itself.
 
-use crate::Graph;
 use crate::geometry::{LINE_HEIGHT, PADDING, Rect, curve, text_width};
 use crate::layout::Layout;
+use crate::{Graph, Node};
+
+const ROOM: f64 = 900.0;
 
 /// Left, top, width and height.
 pub type Area = [f64; 4];
@@ -29,7 +31,21 @@ fn area(rect: Rect) -> Area {
 }
 
 pub fn place(graph: &Graph) -> Placement {
-    let layout = Layout::labelled(graph);
+    // A stored layout may have been stretched far beyond a screen to make room for its labels.
+    let unplaced = Graph {
+        nodes: graph.nodes.iter().map(|node| Node { place: None, ..node.clone() }).collect(),
+        ..graph.clone()
+    };
+    let extent = |layout: &Layout| {
+        let bounds = layout.bounds(graph);
+        bounds.width.max(bounds.height)
+    };
+    let mut layout = Layout::labelled(graph);
+    if graph.nodes.iter().all(|node| node.place.is_some()) && extent(&layout) > ROOM {
+        layout = std::cmp::min_by(layout, Layout::labelled(&unplaced), |a, b| {
+            extent(a).total_cmp(&extent(b))
+        });
+    }
     let mut arrows = vec![Route::default(); graph.arrows.len()];
     for bundle in &layout.bundles {
         let corner = bundle.labels.unwrap_or_default().top_left();

@@ -70,7 +70,10 @@ impl<'a> Bot<'a> {
         let mut candidates: Vec<_> =
             repertoire.known.iter().map(|known| (worth(known), &known.mutant)).collect();
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let is_new = |mutant: &&Arc<Mutant>| game.repeated(mutant, Some(0)).is_none();
+        let is_new = |mutant: &&Arc<Mutant>| {
+            game.admit(self.seat, mutant, true).is_ok()
+                && game.admit(self.seat, mutant, false).is_ok()
+        };
         let seems_safe = |mutant: &&Arc<Mutant>| match game.tally.rules.level {
             _ if is_careless => true,
             Level::Easy => game.meet(self.seat, mutant).is_ok(),
@@ -138,7 +141,12 @@ impl<'a> Bot<'a> {
             .filter(|(gain, _)| *gain > 0.0)
             .max_by(|a, b| a.0.total_cmp(&b.0))?
             .1;
-        let chosen = if self.is_careless() { self.random.choice(&trials)? } else { best };
+        // Without thinking, it tries any test, or gives up.
+        let chosen = if self.is_careless() {
+            self.random.choice(&trials).filter(|_| self.random.u8(..4) > 0)?
+        } else {
+            best
+        };
         Some(Move::Defend { test: chosen.text.clone() })
     }
 }

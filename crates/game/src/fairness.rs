@@ -4,11 +4,12 @@ use std::sync::{Arc, PoisonError};
 
 use crate::{Arena, Bot, Event, Game, Level, Move, Phase, Play, Role, Rules, Seat, Strength};
 
-const GAMES: u64 = 200;
-const EVEN_ENOUGH: f64 = 0.06;
+const GAMES: u64 = 400;
+const MOST_SCANNED: usize = 20;
+const EVEN_ENOUGH: f64 = 0.05;
 /// Rounds and the mutants in each, best first. An odd number in all leaves few draws. On a small
 /// model one step more can turn the game, so that only some shapes can be made even.
-const SHAPES: [(u32, u32); 6] = [(3, 3), (5, 1), (3, 1), (1, 7), (1, 5), (1, 3)];
+const SHAPES: [(u32, u32); 7] = [(3, 3), (5, 1), (3, 1), (7, 1), (1, 7), (1, 5), (1, 3)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Setting {
@@ -79,17 +80,28 @@ fn wins(arena: &Arc<Arena>, setting: Setting, budget: Budget) -> [f64; 2] {
 /// The steps that make one shape of game most even, and how far a side's share then is from a half.
 fn evenest(arena: &Arc<Arena>, setting: Setting, (rounds, mutants): (u32, u32)) -> (Budget, f64) {
     let complete: u32 = arena.repertoire().suite().iter().map(|trial| trial.steps).sum();
-    let longest = arena.repertoire().known.last().map_or(1, |known| known.witness.steps);
-    let (mut low, mut high) = (0, complete.clamp(2, 2 + 3 * longest * rounds * mutants));
-    let mut best = (Budget { rounds, mutants, steps: 1 }, f64::MAX);
-    while high - low > 1 {
-        let budget = Budget { rounds, mutants, steps: u32::midpoint(low, high) };
+    let known = &arena.repertoire().known;
+    let length = |percent: usize| {
+        known.get(known.len().saturating_sub(1) * percent / 100).map_or(1, |own| own.witness.steps)
+    };
+    let high = complete.clamp(2, 2 + 3 * length(100) * rounds * mutants);
+    // With fewer steps than most witnesses have, there would be nothing to play.
+    let (mut range, mut tried) = (length(75).min(high - 1)..high, Vec::new());
+    let mut try_steps = |steps| {
+        let budget = Budget { rounds, mutants, steps };
         let [attack, defence] = wins(arena, setting, budget);
-        let gap = (attack - 0.5).abs().max((defence - 0.5).abs());
-        best = if gap < best.1 { (budget, gap) } else { best };
-        *(if attack > defence { &mut low } else { &mut high }) = budget.steps;
+        tried.push((budget, (attack - 0.5).abs().max((defence - 0.5).abs())));
+        attack >= defence
+    };
+    // More steps also allow longer mutants, so among few of them the defenders' share does not rise evenly.
+    if range.len() <= MOST_SCANNED {
+        range.by_ref().for_each(|steps| _ = try_steps(steps));
     }
-    best
+    while !range.is_empty() {
+        let middle = u32::midpoint(range.start, range.end - 1);
+        range = if try_steps(middle) { middle + 1..range.end } else { range.start..middle };
+    }
+    tried.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).expect("the range is not empty")
 }
 
 impl Arena {

@@ -28,6 +28,7 @@ pub enum Event {
         bot: Option<Strength>,
     },
     Left,
+    Returned,
     Started,
     Attacked(Attack),
     Defended(Defence),

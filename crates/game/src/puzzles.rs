@@ -62,9 +62,10 @@ impl Puzzle {
                 "In the dark".into(),
                 "You see only where the mutant is. Try the things that could be wrong there.",
             ),
-            (count, _) => {
-                (format!("{count} with one test"), "Write one test that kills all the mutants.")
-            }
+            (count, _) => (
+                format!("{} with one test", if count == 2 { "Two" } else { "Three" }),
+                "Write one test that kills all the mutants.",
+            ),
         };
         let what = known
             .iter()

@@ -45,7 +45,7 @@ impl Game {
             Event::Defended(defence) => match (
                 number(|own| matches!(own, Event::Defended(_))),
                 defence.kills.len(),
-                defence.misses.len(),
+                if self.tally.rules.level == crate::Level::Easy { defence.misses.len() } else { 0 },
             ) {
                 (test, 0, 0) => (
                     Luck::Neutral,

@@ -29,7 +29,7 @@ impl Repertoire {
         random.shuffle(&mut catalogue);
         let built = catalogue.iter().filter_map(|edits| arena.build(edits).ok());
         let mutants: Vec<_> = built
-            .filter(|own| own.size() == 1 && seen.insert(own.likeness))
+            .filter(|own| own.size() == 1 && seen.insert(own.likeness.clone()))
             .take(MOST_MUTANTS)
             .collect();
         let witnesses = arena.search(&Vec::from_iter(&mutants));
@@ -106,9 +106,20 @@ impl Arena {
         noted.unwrap_or_else(|| trial.kills(mutant))
     }
 
+    fn shortest_known(&self, mutant: &Mutant) -> Option<&Arc<Trial>> {
+        let own = self.repertoire.get()?;
+        Some(own.shortest(&own.known[*own.by_edits.get(&mutant.edits)?]))
+    }
+
     /// A witness that takes no search.
     pub(crate) fn known_witness(&self, mutant: &Mutant) -> Option<String> {
-        let own = self.repertoire.get()?;
-        Some(own.shortest(&own.known[*own.by_edits.get(&mutant.edits)?]).text.clone())
+        mutant.changes.witness.clone().or_else(|| Some(self.shortest_known(mutant)?.text.clone()))
+    }
+
+    /// The length of that witness.
+    pub(crate) fn known_steps(&self, mutant: &Mutant) -> Option<u32> {
+        self.shortest_known(mutant)
+            .map(|own| own.steps)
+            .or_else(|| Some(self.trial(mutant.changes.witness.as_ref()?).ok()?.steps))
     }
 }

@@ -29,19 +29,22 @@ pub struct Review {
 impl Game {
     pub fn review(&self) -> Option<Review> {
         let tally = Some(&self.tally).filter(|own| own.phase == Phase::Ended)?;
-        let trials: Vec<_> =
-            (0..tally.tests.len().min(MOST_IN_MATRIX)).map(|test| self.trial(test)).collect();
-        let matrix = (0..tally.mutants.len().min(MOST_IN_MATRIX)).map(|index| {
-            let mutant = self.mutant(index);
-            trials
-                .iter()
-                .map(|trial| {
-                    trial
-                        .as_ref()
-                        .zip(mutant.as_ref())
-                        .is_some_and(|(trial, mutant)| self.arena.kills(trial, mutant))
-                })
-                .collect()
+        let matrix = self.matrix.get_or_init(|| {
+            let trials: Vec<_> =
+                (0..tally.tests.len().min(MOST_IN_MATRIX)).map(|test| self.trial(test)).collect();
+            let rows = (0..tally.mutants.len().min(MOST_IN_MATRIX)).map(|index| {
+                let mutant = self.mutant(index);
+                trials
+                    .iter()
+                    .map(|trial| {
+                        trial
+                            .as_ref()
+                            .zip(mutant.as_ref())
+                            .is_some_and(|(trial, mutant)| self.arena.kills(trial, mutant))
+                    })
+                    .collect()
+            });
+            rows.collect()
         });
         let survivors = tally
             .mutants
@@ -50,7 +53,7 @@ impl Game {
             .filter(|(own, _)| matches!(own.fate, Fate::Survived | Fate::Alive));
         Some(Review {
             timeline: tally.timeline[tally.timeline.len().saturating_sub(MOST_MOMENTS)..].to_vec(),
-            matrix: matrix.collect(),
+            matrix: matrix.clone(),
             survivors: survivors
                 .map(|(own, number)| Survivor { number, witness: own.attack.witness.clone() })
                 .collect(),

@@ -1,6 +1,6 @@
 //! Judges each student's tests and mutants against those of all the class's games on one model.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ pub struct Contribution {
     pub moves: u32,
     pub points: i32,
     pub tests: u32,
-    /// Those that kill a mutant by someone else, in any of the games.
+    /// Those that kill a mutant by someone else, in any of the games, which the student's earlier tests do not.
     pub useful_tests: u32,
     pub mutants: u32,
     /// Those that are known to be killable, and that pass the whole suite of some game that has one.
@@ -48,12 +48,18 @@ pub fn contributions<K: Copy + Ord>(
         });
         suites.push(Vec::from_iter(trials));
     }
+    let mut killed = BTreeSet::new();
     for (student, trial) in suites.iter().flatten() {
-        let own = all.entry(*student).or_default();
-        own.tests += 1;
-        own.useful_tests += u32::from(
-            mutants.iter().any(|(by, mutant, _)| by != student && arena.kills(trial, mutant)),
+        let victims = mutants
+            .iter()
+            .enumerate()
+            .filter(|(_, (by, mutant, _))| by != student && arena.kills(trial, mutant));
+        let (own, new) = (
+            all.entry(*student).or_default(),
+            victims.filter(|(index, _)| killed.insert((*student, *index))).count(),
         );
+        own.tests += 1;
+        own.useful_tests += u32::from(new > 0);
     }
     for (student, mutant, has_witness) in &mutants {
         let kills: Vec<_> = suites

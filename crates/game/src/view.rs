@@ -12,7 +12,7 @@ const RECENT_MOMENTS: usize = 4;
 /// What is kept from a viewer. All who have the same get the same updates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sight {
-    hides_live_mutants: bool,
+    pub(crate) hides_live_mutants: bool,
     hides_tests: bool,
 }
 
@@ -156,7 +156,7 @@ impl Tally {
                 changes: (!sight.hides_live_mutants || own.fate != Fate::Alive)
                     .then(|| own.attack.changes.clone()),
                 killer: own.attack.killer.map(|test| test + 1),
-                was_claimed: own.claimant.is_some(),
+                was_claimed: own.claimant.is_some() || self.claims.contains_key(&index),
                 claim_deadline: self.claims.get(&index).copied(),
             },
         );

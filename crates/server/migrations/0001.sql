@@ -52,7 +52,8 @@ CREATE TABLE submissions (
     homework_id BIGINT NOT NULL REFERENCES homework,
     user_id BIGINT NOT NULL REFERENCES users,
     at BIGINT NOT NULL,
-    files TEXT NOT NULL,
+    -- Only a student's last submission keeps its files.
+    files TEXT,
     scenario TEXT NOT NULL
 );
 CREATE INDEX submissions_of_homework ON submissions (homework_id, user_id);
@@ -73,7 +74,8 @@ CREATE TABLE games (
     puzzle BIGINT,
     title TEXT NOT NULL,
     rules TEXT NOT NULL,
-    -- For lists. The log has it too.
+    -- For lists. The log has these too.
+    started BIGINT,
     ended BIGINT
 );
 CREATE INDEX games_of_lesson ON games (lesson_id);

@@ -1,30 +1,16 @@
-//! The models that are ready for play, and the bounded pools in which slow work is done.
+//! The models that are ready for play.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use mutineer_game::Arena;
 use rustc_hash::FxHashMap;
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::OnceCell;
 
 use crate::problem::Problem;
 use crate::store::{Id, Store};
 
 /// Beyond this many, those that no game uses are dropped.
 const MOST_KEPT: usize = 32;
-
-/// For work that someone waits for, such as reading an upload.
-pub static JOBS: Semaphore = Semaphore::const_new(2);
-/// For witnesses. One at a time leaves a core for play even on a small machine.
-pub static SEARCHES: Semaphore = Semaphore::const_new(1);
-
-/// Runs on a thread of its own once the pool has room. A caller who gives up frees no room.
-pub async fn in_turn<T: Send + 'static>(
-    pool: &'static Semaphore,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, Problem> {
-    let permit = pool.acquire().await.map_err(Problem::internal)?;
-    tokio::task::spawn_blocking(move || (work(), permit).0).await.map_err(Problem::internal)
-}
 
 pub struct Arenas(Mutex<FxHashMap<Id, Arc<OnceCell<Arc<Arena>>>>>);
 

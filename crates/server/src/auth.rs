@@ -13,14 +13,16 @@ use crate::store::{Kind, SESSION_DAYS, User};
 use crate::{App, Shared};
 
 pub const COOKIE: &str = "mutineer";
+/// Shows that a browser has logged in under some name before, and gives no right.
+pub const ACQUAINTANCE: &str = "mutineer-known";
 
-pub fn token(headers: &HeaderMap) -> Option<String> {
+pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
     let cookies = headers
         .get_all(header::COOKIE)
         .into_iter()
         .filter_map(|value| value.to_str().ok())
         .flat_map(Cookie::split_parse);
-    cookies.flatten().find(|cookie| cookie.name() == COOKIE).map(|cookie| cookie.value().into())
+    cookies.flatten().find(|cookie| cookie.name() == name).map(|cookie| cookie.value().into())
 }
 
 impl Shared {
@@ -33,7 +35,7 @@ impl Shared {
     }
 
     pub async fn user(&self, headers: &HeaderMap) -> Result<Option<User>, Problem> {
-        let Some(token) = token(headers) else { return Ok(None) };
+        let Some(token) = cookie(headers, COOKIE) else { return Ok(None) };
         Ok(self
             .store
             .session(&token)
@@ -41,16 +43,16 @@ impl Shared {
             .filter(|user| user.kind != Kind::Guest || self.allows_guests(headers)))
     }
 
-    /// An empty token logs out.
-    pub fn cookie(&self, token: &str) -> [(header::HeaderName, String); 1] {
+    /// An empty token removes it.
+    pub fn cookie(&self, name: &str, token: &str) -> (header::HeaderName, String) {
         let days = if token.is_empty() { 0 } else { SESSION_DAYS };
-        let cookie = Cookie::build((COOKIE, token))
+        let cookie = Cookie::build((name, token))
             .path("/")
             .http_only(true)
             .same_site(SameSite::Lax)
             .secure(self.uses_tls)
             .max_age(Duration::days(days));
-        [(header::SET_COOKIE, cookie.to_string())]
+        (header::SET_COOKIE, cookie.to_string())
     }
 }
 

@@ -6,6 +6,7 @@ mod auth;
 mod guard;
 mod limits;
 mod page;
+mod pools;
 mod problem;
 mod secrets;
 mod store;
@@ -26,6 +27,9 @@ use self::arenas::Arenas;
 use self::limits::Limits;
 use self::store::{Id, Store};
 use self::table::Tables;
+
+/// Reading a deeply nested model takes more than a thread has by default.
+const STACK_BYTES: usize = 8 << 20;
 
 pub type Failure = Box<dyn Error + Send + Sync>;
 
@@ -65,10 +69,9 @@ fn now() -> Time {
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-    // Reading a deeply nested model takes more stack than the runtime gives by default.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
-        .thread_stack_size(8 << 20)
+        .thread_stack_size(STACK_BYTES)
         .build()?;
     let outcome = runtime.block_on(work);
     // Nothing waits for a search: all that was acknowledged is on disk.

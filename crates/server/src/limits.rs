@@ -4,10 +4,12 @@
 use std::hash::Hash;
 use std::net::IpAddr;
 use std::num::NonZero;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use axum::http::StatusCode;
 use governor::{DefaultKeyedRateLimiter, Quota};
+use rustc_hash::FxHashMap;
 
 use crate::App;
 use crate::problem::Problem;
@@ -21,11 +23,35 @@ pub struct Limit<K: Hash + Eq + Clone> {
 pub struct Limits {
     /// Logins, new accounts and join codes.
     pub entries: Limit<IpAddr>,
-    pub logins: Limit<(String, IpAddr)>,
+    /// By name and address. Browsers that have logged in under the name before have none, and so a count of their own.
+    pub logins: Limit<(String, Option<IpAddr>)>,
     pub requests: Limit<Id>,
     pub moves: Limit<Id>,
     /// Uploads, and all else that sets an engine to work for long.
     pub jobs: Limit<Id>,
+    pub comparisons: OneAtATime,
+}
+
+/// So that no user fills a queue.
+#[derive(Default)]
+pub struct OneAtATime(Mutex<FxHashMap<Id, Weak<()>>>);
+
+impl OneAtATime {
+    /// The user's turn lasts while the token is held.
+    pub fn begin(&self, user: Id) -> Result<Arc<()>, Problem> {
+        let (mut busy, token) =
+            (self.0.lock().unwrap_or_else(PoisonError::into_inner), Arc::new(()));
+        busy.retain(|_, own| own.strong_count() > 0);
+        if busy.contains_key(&user) {
+            return Err(Problem::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                "your last model is still being compared",
+            )
+            .hint("wait for its result"));
+        }
+        busy.insert(user, Arc::downgrade(&token));
+        Ok(token)
+    }
 }
 
 impl<K: Hash + Eq + Clone> Limit<K> {
@@ -60,6 +86,7 @@ impl Limits {
             requests: Limit::new("requests", 600, 1_800),
             moves: Limit::new("moves", 30, 120),
             jobs: Limit::new("uploads and new games", 30, 20),
+            comparisons: OneAtATime::default(),
         }
     }
 }
@@ -67,7 +94,7 @@ impl Limits {
 pub async fn forget_old_keys(app: App) {
     loop {
         tokio::time::sleep(Duration::from_secs(300)).await;
-        let Limits { entries, logins, requests, moves, jobs } = &app.limits;
+        let Limits { entries, logins, requests, moves, jobs, .. } = &app.limits;
         entries.limiter.retain_recent();
         logins.limiter.retain_recent();
         [requests, moves, jobs].iter().for_each(|own| own.limiter.retain_recent());

@@ -5,15 +5,12 @@ use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use sha2::{Digest, Sha256};
-use tokio::sync::Semaphore;
 
-use crate::arenas::in_turn;
+use crate::pools::HASHING;
 use crate::problem::Problem;
 
 /// Without `0`, `O`, `1` and `I`, since a code is read from a projector.
 const LETTERS: &[u8; 32] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
-/// Each hash takes 19 MB.
-static HASHING: Semaphore = Semaphore::const_new(2);
 
 fn random<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
@@ -37,19 +34,22 @@ pub fn digest(secret: impl AsRef<[u8]>) -> String {
 }
 
 pub async fn hash(password: String) -> Result<String, Problem> {
-    in_turn(&HASHING, move || {
-        Argon2::default().hash_password(password.as_bytes()).map(|hash| hash.to_string())
-    })
-    .await?
-    .map_err(Problem::internal)
+    HASHING
+        .run(move || {
+            Argon2::default().hash_password(password.as_bytes()).map(|hash| hash.to_string())
+        })
+        .await?
+        .map_err(Problem::internal)
 }
 
 /// Takes as long without a hash as with one, so the time tells nothing of which names exist.
 pub async fn matches(password: String, hash: Option<String>) -> Result<bool, Problem> {
     let Some(hash) = hash else { return self::hash(password).await.map(|_| false) };
-    in_turn(&HASHING, move || {
-        PasswordHash::new(&hash)
-            .is_ok_and(|hash| Argon2::default().verify_password(password.as_bytes(), &hash).is_ok())
-    })
-    .await
+    HASHING
+        .run(move || {
+            PasswordHash::new(&hash).is_ok_and(|hash| {
+                Argon2::default().verify_password(password.as_bytes(), &hash).is_ok()
+            })
+        })
+        .await
 }

@@ -12,7 +12,7 @@ import {
 } from "react";
 
 import type { Api } from "../server";
-import { box, type Point, union } from "./geometry";
+import { box, centre, type Point, union } from "./geometry";
 import { overlay, type Pick } from "./overlay";
 import { Caption, Line, Markers, ShapeBody, type Tone } from "./Shapes";
 
@@ -70,9 +70,17 @@ export function Diagram({
     return () => watcher.disconnect();
   }, []);
 
+  // A diagram that is larger than its frame is scrolled to what matters, unless the player is at work on it.
+  const isEditor = hands !== undefined;
   useEffect(() => {
-    if (lit) svg.current?.querySelector(".shape.lit")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-  }, [lit]);
+    const [target, around] = [
+      svg.current?.querySelector(".shape.lit") ?? svg.current?.querySelector(".mark .caption, .texts.gone"),
+      frame.current,
+    ];
+    if (isEditor || !target || !around) return;
+    const [[x, y], [middleX, middleY]] = [centre(target.getBoundingClientRect()), centre(around.getBoundingClientRect())];
+    around.scrollBy(x - middleX, y - middleY);
+  }, [lit, edits, room, isEditor]);
 
   const bounds = union([box(sheet.bounds), ...marks.map((mark) => mark.label)], 10);
   const scale = zoom * Math.max(LEAST_SCALE, Math.min(MOST_SCALE, (room[0] - 4) / bounds.width, (room[1] - 4) / bounds.height));

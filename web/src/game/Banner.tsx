@@ -133,6 +133,7 @@ export function Banner({
       <div className="row turn">
         {!isLive && <span className="tag attacker">Reconnecting…</span>}
         <strong role="status">{headline(seat)}</strong>
+        {status.deadline != null && status.phase === "open" && <small>attacks close in</small>}
         {status.deadline != null && <Countdown until={status.deadline} skew={skew} />}
         {turn && <button onClick={() => mover.send({ kind: "pass" })}>End turn</button>}
         {status.phase === "ended" && <Onwards seat={seat} course={course} />}

@@ -15,6 +15,7 @@ export interface Mover {
   isBusy: boolean;
   /** `onTaken` is called if the move was made, and was no wrong test. */
   send: (move: Api["Move"], onTaken?: () => void) => void;
+  last: Api["Move"]["kind"] | undefined;
   /** What came of the last move. */
   outcome: ReactNode;
   /** For when the player begins the next one. */
@@ -30,7 +31,7 @@ const GUIDES: Record<Api["Tested"], string> = {
   "as-machine":
     "Click a transition to change or delete it, or drag it onto another state. Drag from one state to another to add one.",
   "by-events":
-    "Click a line to change its multiplicity or delete it, or a class to change a type. Drag from a class to another to make it depend on that one.",
+    "Click a line to change its multiplicity or delete it, or a class to change a type. Drag from a class to another to make it depend on that one: it then cannot be created unless one of those exists.",
   "by-actions":
     "Open the constraints and click one to edit it. In the diagram, click a line for its multiplicities or a class for its parameters.",
 };
@@ -41,12 +42,13 @@ export function AttackBench({
   draft,
   inspector,
   onSent,
-}: Props & { draft: Draft; inspector: ReactNode; onSent: () => void }): ReactNode {
+  tested,
+}: Props & { draft: Draft; inspector: ReactNode; onSent: () => void; tested: Api["Tested"] }): ReactNode {
   const { edits } = draft;
   const isOpen = isOnTurn(seat, "attack");
   return (
     <>
-      {inspector ?? <p className="guide">{GUIDES[seat.info.board.tested]}</p>}
+      {inspector ?? <p className="guide">{GUIDES[tested]}</p>}
       <div className="row heading">
         <h3>
           Your edits <small>{`${edits.length} of at most ${seat.info.rules.most_edits}`}</small>
@@ -118,11 +120,11 @@ export function ClaimBench({ seat, mover, mutant }: Props & { mutant: Api["Mutan
   return (
     <>
       <p className="notice bad">
-        A defender claims that no test can kill mutant {mutant.number}. Kill it yourself within{" "}
+        It is claimed that no test can kill mutant {mutant.number}. Kill it yourself within{" "}
         <Countdown until={mutant.claim_deadline ?? 0} skew={seat.skew} />, or it is void.
       </p>
       <TestBuilder board={seat.info.board} text={text} onChange={setText} onSubmit={prove}>
-        {mover.outcome}
+        {mover.last === "prove" && mover.outcome}
         <button className="primary attacker" disabled={!text.trim()} onClick={prove}>
           Prove it
         </button>

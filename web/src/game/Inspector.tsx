@@ -38,8 +38,8 @@ function ArrowFields({
         <Choice
           label="Output"
           value={arrow.output ?? ""}
-          options={arrow.output == null ? ["", ...sheet.outputs] : sheet.outputs}
-          onChange={(output) => onChange({ ...arrow, output })}
+          options={[["", "none"], ...sheet.outputs]}
+          onChange={(output) => onChange({ ...arrow, output: output || null })}
         />
       )}
     </div>

@@ -19,24 +19,34 @@ import { Review } from "./Review";
 import type { Seat } from "./state";
 import { mutantDetail, useViewed } from "./viewed";
 
-type Side = "attack" | "defence";
+type Side = "attack" | "defence" | "claim";
 
-/** A player with both roles may pick a side, until the turn changes. */
-function useSide({ me, state: { status } }: Seat): [Side | undefined, (side: Side) => void] {
-  const [chosen, choose] = useState<{ side: Side; phase: Api["Phase"] }>();
-  const either = chosen?.phase === status.phase ? chosen.side : status.phase === "defence" ? "defence" : "attack";
-  const side =
-    me && status.phase !== "ended" ? ({ attacker: "attack", defender: "defence", both: either } as const)[me.role] : undefined;
-  return [side, (side) => choose({ side, phase: status.phase })];
+const SIDES: Record<Side, string> = { attack: "Make a mutant", defence: "Write a test", claim: "Answer the claim" };
+
+/** What the player works on, and the choices. A pick holds until the turn or the claim changes. */
+function useSide(
+  { me, state: { status } }: Seat,
+  claimed: Api["MutantRow"] | undefined,
+): [Side | undefined, Side[], (side: Side) => void] {
+  const [chosen, choose] = useState<{ side: Side; occasion: string }>();
+  const occasion = `${status.phase} ${claimed?.number}`;
+  const roles: Record<Api["Role"], Side[]> = { attacker: ["attack"], defender: ["defence"], both: ["attack", "defence"] };
+  const sides: Side[] = me && status.phase !== "ended" ? [...roles[me.role], ...(claimed ? (["claim"] as const) : [])] : [];
+  const usual = claimed?.by === me?.seat ? sides.at(-1) : (sides.find((side) => side === status.phase) ?? sides[0]);
+  return [chosen?.occasion === occasion ? chosen.side : usual, sides, (side) => choose({ side, occasion })];
 }
 
 export function Table({ seat, isLive, course }: { seat: Seat; isLive: boolean; course: string[] }): ReactNode {
   const { id, info, state, me } = seat;
   const { board } = info;
-  const [side, setSide] = useSide(seat);
+  const alive = useMemo(() => state.mutants.filter(({ fate }) => fate === "alive"), [state.mutants]);
+  const claims = alive.filter(({ claim_deadline }) => claim_deadline != null);
+  const claimed = claims.find(({ by }) => by === me?.seat) ?? (me?.role === "attacker" ? claims[0] : undefined);
+  const [side, sides, setSide] = useSide(seat, claimed);
   const draft = useDraft(`mutant ${id} ${info.seat}`);
   const { mutant: shown, view, part, setPart } = useViewed(seat, side === "defence", draft.edits);
   const [picked, setPicked] = useState<Pick>();
+  const [isWide, setWide] = useState(false);
   const [showing, show] = useState<Showing>();
   const looking = useAction();
   const model = useRef<HTMLElement>(null);
@@ -63,7 +73,6 @@ export function Table({ seat, isLive, course }: { seat: Seat; isLive: boolean; c
       ),
   };
 
-  const alive = useMemo(() => state.mutants.filter(({ fate }) => fate === "alive"), [state.mutants]);
   const infested = useMemo(
     () =>
       alive
@@ -71,9 +80,8 @@ export function Table({ seat, isLive, course }: { seat: Seat; isLive: boolean; c
         .reduce((all, place) => all.set(place, (all.get(place) ?? 0) + 1), new Map<string, number>()),
     [alive],
   );
-  const claimed = alive.find((mutant) => mutant.claim_deadline != null && (mutant.by === me?.seat || me?.role === "attacker"));
   const sheet = board.sheets[Number(part)] ?? board.sheets[0];
-  const isEditing = side === "attack" && !shown && !claimed;
+  const isEditing = side === "attack" && !shown;
   const hands: Hands | undefined = sheet && {
     picked,
     onPick: (pick, byKeyboard) => {
@@ -119,7 +127,7 @@ export function Table({ seat, isLive, course }: { seat: Seat; isLive: boolean; c
   return (
     <div className="game" onKeyDown={undo}>
       <Banner seat={seat} mover={mover} isLive={isLive} course={course} />
-      <div className={side || state.status.phase === "ended" ? "columns" : "columns watched"}>
+      <div className={`columns ${side || state.status.phase === "ended" ? "" : "watched"} ${isWide ? "wide" : ""}`}>
         <section className="card model" aria-label="Model" ref={model}>
           <div className="row heading">
             <h2>{shown ? `Mutant ${shown.number}` : isEditing ? "Make your mutant" : "The model"}</h2>
@@ -143,27 +151,34 @@ export function Table({ seat, isLive, course }: { seat: Seat; isLive: boolean; c
           <p className="legend">
             <span className="covered">tested</span> <span className="changed">the mutant’s</span>{" "}
             <span className="gone">only the model’s</span> <span className="infested">live mutants</span>
+            <button className="small" aria-pressed={isWide} onClick={() => setWide(!isWide)}>
+              {isWide ? "Narrower" : "Wider"}
+            </button>
           </p>
         </section>
         {side && (
           <section className="card bench" aria-label="Your move">
             <Task seat={seat} mover={mover} />
-            {me?.role === "both" && (
+            {sides.length > 1 && (
               <Switch
-                label="Your side"
+                label="Your move"
                 value={side}
-                options={[
-                  ["attack", "Make a mutant"],
-                  ["defence", "Write a test"],
-                ]}
+                options={sides.map((own) => [own, SIDES[own]] as const)}
                 onChange={setSide}
               />
             )}
-            {claimed && <ClaimBench key={claimed.number} seat={seat} mover={mover} mutant={claimed} />}
-            {!claimed && side === "attack" && (
-              <AttackBench seat={seat} mover={mover} draft={draft} inspector={inspector || undefined} onSent={sent} />
+            {side === "claim" && claimed && <ClaimBench key={claimed.number} seat={seat} mover={mover} mutant={claimed} />}
+            {side === "attack" && (
+              <AttackBench
+                seat={seat}
+                mover={mover}
+                draft={draft}
+                inspector={inspector || undefined}
+                onSent={sent}
+                tested={sheet?.events.length ? "as-machine" : board.tested}
+              />
             )}
-            {!claimed && side === "defence" && <DefenceBench seat={seat} mover={mover} />}
+            {side === "defence" && <DefenceBench seat={seat} mover={mover} />}
           </section>
         )}
         {state.status.phase === "ended" && (

@@ -50,7 +50,7 @@ export function arrowOf(edits: Edit[], sheet: Api["Sheet"], link: Api["Link"]): 
 
 export function withArrow(edits: Edit[], sheet: Api["Sheet"], link: Api["Link"], { event, target, output }: Arrow): Edit[] {
   const old = arrowOf([], sheet, link);
-  const isSame = event === old.event && target === old.target && output === old.output;
+  const isSame = event === old.event && target === old.target && (output ?? null) === (old.output ?? null);
   const edit: Edit = {
     kind: "change-transition",
     owner: sheet.owner,

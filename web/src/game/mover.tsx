@@ -9,9 +9,11 @@ import type { Mover } from "./Benches";
 export function useMover(game: number, onReplay: (replay: Api["Replay"]) => void): Mover {
   const action = useAction();
   const [receipt, setReceipt] = useState<Api["Receipt"]>();
+  const [last, setLast] = useState<Api["Move"]["kind"]>();
   const send = (move: Api["Move"], onTaken?: () => void) =>
     action.run(async () => {
       setReceipt(undefined);
+      setLast(move.kind);
       const answer = await sendMove(game, move);
       setReceipt(answer);
       if (!answer.replay) onTaken?.();
@@ -34,5 +36,5 @@ export function useMover(game: number, onReplay: (replay: Api["Replay"]) => void
       )}
     </div>
   );
-  return { isBusy: action.isBusy, send, outcome, dismiss: () => setReceipt((last) => (last?.replay ? last : undefined)) };
+  return { isBusy: action.isBusy, send, last, outcome, dismiss: () => setReceipt((last) => (last?.replay ? last : undefined)) };
 }

@@ -1,10 +1,10 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 
 import { go, useAction, useLoad, useTitle } from "../hooks";
-import { Card, Faults, Field, Form, Icon, Pending } from "../parts";
+import { Card, Dialog, Faults, Field, Form, Icon, Pending, Words } from "../parts";
 import { answer, type Api, server } from "../server";
 import { UploadForm } from "../teach/UploadForm";
-import { dated } from "../words";
+import { counted, dated, sentence } from "../words";
 
 export function PuzzleList({
   titles,
@@ -30,8 +30,8 @@ export function PuzzleList({
   );
 }
 
-function Result({ scenario: { expected, yours, is_exact } }: { scenario: Api["Scenario"] }): ReactNode {
-  if (!expected && !yours) {
+function Result({ scenario: { expected, yours, reason, is_exact } }: { scenario: Api["Scenario"] }): ReactNode {
+  if (!expected && !yours && !reason) {
     return (
       <p className="notice good">
         {is_exact
@@ -44,37 +44,87 @@ function Result({ scenario: { expected, yours, is_exact } }: { scenario: Api["Sc
   return (
     <div className="notice bad">
       <p>
-        <strong>The models differ.</strong> This is the shortest scenario found.
+        <strong>The models differ.</strong> {(expected ?? yours) && "This is the shortest scenario found."}
       </p>
       {expected && <p>{both ? "The hidden model:" : "The hidden model passes this test, and yours does not:"}</p>}
       {expected && <pre>{expected}</pre>}
       {yours && <p>{both ? "Yours:" : "Your model passes this test, and the hidden one does not:"}</p>}
       {yours && <pre>{yours}</pre>}
+      {reason && (
+        <p>
+          <Words text={sentence(reason)} />
+        </p>
+      )}
     </div>
   );
 }
 
-function Students({ homework }: { homework: Api["HomeworkDetail"] }): ReactNode {
-  const { students, deadline } = homework;
+function HandedIn({
+  homework,
+  student,
+  onClose,
+}: {
+  homework: number;
+  student: Api["Progress"];
+  onClose: () => void;
+}): ReactNode {
+  const { value, refusal } = useLoad(() =>
+    answer(server.GET("/api/homework/{homework}/students/{student}", { params: { path: { homework, student: student.id } } })),
+  );
   return (
-    <table>
-      <thead>
-        <tr>
-          <th>Student</th>
-          <th>On time</th>
-          <th>Late</th>
-        </tr>
-      </thead>
-      <tbody>
-        {students.map(({ name, done }) => (
-          <tr key={name}>
-            <td>{name}</td>
-            <td>{`${done.filter((at) => at !== null && at <= deadline).length} of ${done.length}`}</td>
-            <td>{done.filter((at) => at !== null && at > deadline).length}</td>
-          </tr>
+    <Dialog title={`Last upload of ${student.name}`} onClose={onClose}>
+      <div className="stack">
+        <Faults refusal={refusal} />
+        {value && <small>{dated(value.last.at)}</small>}
+        {value && <Result scenario={value.last.scenario} />}
+        {value?.files.map(({ name, text }) => (
+          <pre key={name}>
+            <b>{name}</b>
+            {`\n${text}`}
+          </pre>
         ))}
-      </tbody>
-    </table>
+      </div>
+    </Dialog>
+  );
+}
+
+function Students({ id, homework }: { id: number; homework: Api["HomeworkDetail"] }): ReactNode {
+  const { students, deadline } = homework;
+  const [opened, open] = useState<Api["Progress"]>();
+  return (
+    <>
+      {opened && <HandedIn homework={id} student={opened} onClose={() => open(undefined)} />}
+      <table>
+        <thead>
+          <tr>
+            <th>Student</th>
+            <th>On time</th>
+            <th>Late</th>
+            {homework.kind === "exercise" && <th>Handed in</th>}
+          </tr>
+        </thead>
+        <tbody>
+          {students.map(({ name, done, uploads }, index) => (
+            <tr key={name}>
+              <td>{name}</td>
+              <td>{`${done.filter((at) => at !== null && at <= deadline).length} of ${done.length}`}</td>
+              <td>{done.filter((at) => at !== null && at > deadline).length}</td>
+              {homework.kind === "exercise" && (
+                <td>
+                  {uploads ? (
+                    <button className="small" onClick={() => open(students[index])}>
+                      {counted(uploads, "upload")}
+                    </button>
+                  ) : (
+                    "nothing"
+                  )}
+                </td>
+              )}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
   );
 }
 
@@ -127,7 +177,7 @@ export function HomeworkPage({ id, user }: { id: number; user: Api["User"] }): R
       )}
       {user.kind === "teacher" && (
         <Card title="Students">
-          <Students homework={homework} />
+          <Students id={id} homework={homework} />
           <Form button="Move the deadline" onSubmit={move}>
             <Field label="New deadline" name="deadline" type="datetime-local" required />
           </Form>

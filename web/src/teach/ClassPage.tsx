@@ -70,6 +70,12 @@ function Students({ id, detail, reload }: Props): ReactNode {
 
 function Models({ id, detail, reload }: Props): ReactNode {
   const action = useAction();
+  const [warnings, setWarnings] = useState<Api["Fault"][]>([]);
+  const upload = async (body: Api["Upload"]) => {
+    setWarnings([]);
+    setWarnings((await answer(server.POST("/api/classes/{class}/models", { params: { path: { class: id } }, body }))).warnings);
+    reload();
+  };
   const play = async (model: number) =>
     go(
       `/games/${(await answer(server.POST("/api/games", { body: { model, role: "attacker", strength: "medium", level: "easy" } }))).id}`,
@@ -89,12 +95,8 @@ function Models({ id, detail, reload }: Props): ReactNode {
         ))}
       </ul>
       <Faults refusal={action.refusal} />
-      <UploadForm
-        button="Upload"
-        send={(body) =>
-          answer(server.POST("/api/classes/{class}/models", { params: { path: { class: id } }, body })).then(reload)
-        }
-      />
+      <UploadForm button="Upload" send={upload} />
+      <Faults refusal={{ faults: warnings }} areWarnings />
     </Card>
   );
 }
@@ -102,6 +104,7 @@ function Models({ id, detail, reload }: Props): ReactNode {
 function NewHomework({ id, detail }: Props): ReactNode {
   const [chosen, setModel] = useState<number>();
   const [kind, setKind] = useState<Api["Work"]>("puzzles");
+  const [today] = useState(() => `${new Date().toLocaleDateString("sv")}T00:00`);
   const [taskId, model] = [useId(), chosen ?? detail.models[0]?.id ?? 0];
   const create = async (typed: (name: string) => string) => {
     const body = { kind, model, title: typed("title"), task: typed("task"), deadline: new Date(typed("deadline")).getTime() };
@@ -121,7 +124,7 @@ function NewHomework({ id, detail }: Props): ReactNode {
         />
         <ModelChoice models={detail.models} value={model} onChange={setModel} />
         <Field label="Title" name="title" required maxLength={80} />
-        <Field label="Deadline" name="deadline" type="datetime-local" required />
+        <Field label="Deadline" name="deadline" type="datetime-local" required min={today} />
       </div>
       <p className="quiet">
         {kind === "exercise"

@@ -48,7 +48,12 @@ export function NewLesson({ id, detail }: { id: number; detail: Api["ClassDetail
               steps: number("steps"),
               turn_seconds: number("turn", 60),
             }
-          : { kind: pace, seconds: number("minutes", 60), grace_seconds: number("grace", 60) ?? 0, moves: number("moves") },
+          : {
+              kind: pace,
+              seconds: number("minutes", 60),
+              grace_seconds: number("grace", 60) ?? number("minutes", 6) ?? 180,
+              moves: number("moves"),
+            },
     };
     go(
       `/scoreboard/${id}/${(await answer(server.POST("/api/classes/{class}/lessons", { params: { path: { class: id } }, body }))).id}`,
@@ -119,7 +124,7 @@ export function NewLesson({ id, detail }: { id: number; detail: Api["ClassDetail
             </>
           ) : (
             <>
-              <Field label="Last minutes without attacks" name="grace" {...minutes} defaultValue={3} />
+              <Field label="Last minutes without attacks" name="grace" {...minutes} placeholder="a tenth of the game" />
               <Field label="Moves for each player" name="moves" {...count} placeholder="no limit" />
             </>
           )}

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::Model;
-use crate::declaration::{self, Header, Syntax, Unit};
-use crate::ocl::Parser;
+use crate::declaration::{self, Header, Unit};
 use crate::ocl::ast::{Expr, Form, Name, TypeName, Variable};
 use crate::{BodyId, ClassId, Dependency, Element, LifeTransition, Multiplicity, Ownership, Type};
 
@@ -126,11 +125,7 @@ impl Model {
 
     fn with_text(&self, id: BodyId, text: String) -> Option<Model> {
         let source = Source::new("<mutant>", text);
-        let mut parser = Parser::whole(&source, self.schema.dialect).ok()?;
-        let syntax = match self.body(id).syntax {
-            Syntax::Expression(_) => Syntax::Expression(parser.all(Parser::expression).ok()?),
-            Syntax::Statement(_) => Syntax::Statement(parser.all(Parser::block).ok()?.into()),
-        };
+        let syntax = self.body(id).syntax.parse_like(&source, self.schema.dialect).ok()?;
         let model = self
             .with_body(id, |body| (body.source, body.syntax) = (source.clone(), syntax))
             .ok()?;

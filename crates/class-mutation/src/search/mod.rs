@@ -60,6 +60,31 @@ impl Found {
         test.filter(|_| !diagnostics.has_errors())
     }
 
+    /// Why a model does not pass it.
+    pub fn failure_on(&self, model: &Model) -> Option<String> {
+        let mut errors = Diagnostics::default();
+        let test =
+            ClassTest::read(model.schema(), &Source::new("<witness>", self.text()), &mut errors)
+                .pop();
+        errors.extend(
+            test.and_then(|own| Test::Steps(own).run(model, LIMITS).err())
+                .map(Failure::into_diagnostic),
+        );
+        let first = errors.sorted().first().copied().filter(|_| errors.has_errors())?;
+        let message = first
+            .message
+            .rsplit_once("\" fails ")
+            .map_or(first.message.clone(), |(_, rest)| format!("it fails {rest}"));
+        Some(
+            first
+                .notes
+                .iter()
+                .filter(|note| !note.is_empty())
+                .take(1)
+                .fold(message, |text, note| format!("{text} ({note})")),
+        )
+    }
+
     /// The search takes shortcuts, so the test is run as a user would run it.
     fn tells_apart(&self, model: &Model, mutant: &Model, is_patient: bool) -> bool {
         self.test(model).map(Test::Steps).is_some_and(|test| {

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use mutineer_analysis::shrink;
 use mutineer_class_models::declaration::Syntax;
 use mutineer_class_models::ocl::ast::Form;
-use mutineer_class_models::{Element, Model, Ownership, Value};
+use mutineer_class_models::{BodyId, Edit, Element, Model, Ownership, Value};
 use rustc_hash::FxHashSet;
 
 use super::aim::Aim;
@@ -44,7 +44,7 @@ pub(super) fn search(
     rivals: &[Rival],
     effort: &Effort,
 ) -> Vec<Option<Found>> {
-    let mut searcher = Searcher::new(model, aim, effort.seed);
+    let mut searcher = Searcher::new(model, aim, rivals, effort.seed);
     let (mut results, mut kept, mut features, mut paths) = (
         vec![None; rivals.len()],
         Vec::<Played>::new(),
@@ -101,8 +101,24 @@ pub(super) fn search(
     results
 }
 
+fn literals(model: &Model, bodies: &[BodyId]) -> Vec<Value> {
+    let roots = bodies.iter().filter_map(|&body| {
+        if let Syntax::Expression(root) = &model.body(body).syntax { Some(root) } else { None }
+    });
+    let (mut waiting, mut found) = (Vec::from_iter(roots), Vec::new());
+    while let Some(node) = waiting.pop() {
+        waiting.extend(&node.operands);
+        found.extend(if let Form::Literal(value) = &node.form {
+            Some(value.clone())
+        } else {
+            None
+        });
+    }
+    found
+}
+
 impl<'a> Searcher<'a> {
-    fn new(model: &'a Model, aim: Aim, seed: u64) -> Self {
+    fn new(model: &'a Model, aim: Aim, rivals: &[Rival], seed: u64) -> Self {
         let (bodies, mut uses) = aim.closure(model);
         let schema = model.schema();
         if let Aim::Association(id) = aim {
@@ -115,24 +131,15 @@ impl<'a> Searcher<'a> {
             );
             uses.extend(vec![Element::Association(id); uses.len()]);
         }
-        let mut waiting: Vec<_> = bodies
-            .iter()
-            .filter_map(|&body| {
-                if let Syntax::Expression(root) = &model.body(body).syntax {
-                    Some(root)
-                } else {
-                    None
-                }
-            })
-            .collect();
-        let mut constants = Vec::new();
-        while let Some(node) = waiting.pop() {
-            waiting.extend(&node.operands);
-            constants.extend(if let Form::Literal(value) = &node.form {
-                Some(value.clone())
-            } else {
-                None
-            });
+        let mut constants = literals(model, &bodies);
+        for rival in rivals.iter().filter(|own| {
+            own.edits
+                .as_ref()
+                .is_some_and(|edits| edits.iter().all(|edit| matches!(edit, Edit::Text { .. })))
+        }) {
+            let own = literals(&rival.model, &bodies);
+            constants
+                .extend(Vec::from_iter(own.into_iter().filter(|value| !constants.contains(value))));
         }
         Searcher { model, aim, uses, constants, random: Rng::with_seed(seed), work: Cell::new(0) }
     }

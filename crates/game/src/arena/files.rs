@@ -36,7 +36,8 @@ impl ModelFiles {
         Ok(ModelFiles { files: texts, part })
     }
 
-    pub(crate) fn read(&self) -> Result<(Subject, ModelFormat), Diagnostics> {
+    /// With any warnings.
+    pub(crate) fn read(&self) -> Result<(Subject, ModelFormat, Diagnostics), Diagnostics> {
         let (mut model, mut companions) = (None, Vec::new());
         for (name, text) in &self.files {
             let source = Source::new(name, text);
@@ -63,6 +64,9 @@ impl ModelFiles {
             companions: &companions,
             resolver: &NoFiles,
         };
-        format.read(request, &mut diagnostics).map(|subject| (subject, format)).ok_or(diagnostics)
+        match format.read(request, &mut diagnostics) {
+            Some(subject) => Ok((subject, format, diagnostics)),
+            None => Err(diagnostics),
+        }
     }
 }

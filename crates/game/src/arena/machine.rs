@@ -8,7 +8,7 @@ use mutineer_syntax::notation::quote;
 use mutineer_syntax::{Diagnostic, Diagnostics, Source};
 
 use super::transitions::{Cell, Effect, Table};
-use super::{Changes, Reading, Runnable, too_large, unknown};
+use super::{Changes, Reading, Runnable, affordable, too_large, unchanged, unknown};
 use crate::board::Form;
 use crate::replay::Frame;
 use crate::{Board, Edit, Tested};
@@ -84,6 +84,9 @@ impl Machines {
             else {
                 return Err(unknown("element for", "this edit"));
             };
+            if machine.state_output(table.state(name)?) == Some(table.output(output)?) {
+                return Err(unchanged(name));
+            }
             own.push(machines::Edit::ChangeStateOutput {
                 state: table.state(name)?,
                 to: table.output(output)?,
@@ -171,7 +174,7 @@ impl Machines {
         all
     }
 
-    pub fn read(&self, source: &Source) -> Result<Reading, Diagnostics> {
+    pub fn read(&self, source: &Source, most: u32) -> Result<Reading, Diagnostics> {
         let (mut suite, mut diagnostics) = (Suite::default(), Diagnostics::default());
         suite.read(&self.machine, source, &mut diagnostics);
         diagnostics.or_value(())?;
@@ -181,9 +184,16 @@ impl Machines {
             covers.extend(state.map(|state| self.table.cell_place((state, event))));
             state = state.and_then(|state| Some(self.machine.transition(state, event)?.target));
         }
-        let failure = suite.failure(0, &self.machine).map(|own| own.message.clone());
-        let steps = test.events().len().max(1);
-        Ok(Reading { steps, covers, failure, runnable: Runnable::Events(test) })
+        let failure = suite.failure(0, &self.machine).map(|own| {
+            let refusal = own.hint.as_ref().filter(|hint| hint.contains(" is refused: "));
+            own.message.clone()
+                + &refusal
+                    .map(|hint| format!(" ({hint}, and a refusal ends the run)"))
+                    .unwrap_or_default()
+        });
+        let steps = affordable(test.events().len(), most)?;
+        let spelt = test.spell(&self.machine);
+        Ok(Reading { spelt, steps, covers, failure, runnable: Runnable::Events(test) })
     }
 
     /// Up to the step at which the test fails, if it does.

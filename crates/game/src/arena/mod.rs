@@ -21,8 +21,8 @@ use self::machine::Machines;
 use crate::replay::Frame;
 use crate::{Board, Budget, Edit, Repertoire, Setting};
 
-pub(crate) const MOST_EDITS: u32 = 10;
-pub(crate) const MOST_STEPS: u32 = 100;
+const MOST_EDITS: u32 = 10;
+const MOST_STEPS: u32 = 100;
 const MOST_TEST_BYTES: usize = 10_000;
 /// A player's steps stand under this line, each indented by one.
 const HEADING: &str = "test \"yours\"";
@@ -30,6 +30,7 @@ const HEADING: &str = "test \"yours\"";
 pub struct Arena {
     engine: Engine,
     board: Board,
+    pub warnings: Diagnostics,
     pub(crate) repertoire: OnceLock<Repertoire>,
     pub(crate) budgets: Mutex<FxHashMap<Setting, Budget>>,
 }
@@ -59,6 +60,8 @@ pub(crate) struct Changes {
     pub sites: Vec<String>,
     pub witness: Option<String>,
     pub is_equivalent: bool,
+    /// Whether it has a constant that nobody could guess from the model.
+    pub has_strange_constant: bool,
     /// What a change to a text counts as, beyond one edit.
     further_edits: u32,
     /// Equal for mutants that part from the model in the same way.
@@ -75,7 +78,8 @@ impl Changes {
 pub struct Mutant {
     pub edits: Vec<Edit>,
     pub(crate) changes: Changes,
-    pub(crate) likeness: u64,
+    /// Sorted hashes of the ways in which it parts from the model.
+    pub(crate) likeness: Vec<u64>,
     variant: Variant,
 }
 
@@ -87,7 +91,9 @@ impl Mutant {
 }
 
 struct Reading {
-    steps: usize,
+    steps: u32,
+    /// Each step, without comments.
+    spelt: Vec<String>,
     covers: Vec<String>,
     failure: Option<String>,
     runnable: Runnable,
@@ -97,7 +103,7 @@ struct Reading {
 pub struct Trial {
     pub text: String,
     pub steps: u32,
-    /// A hash of the text, without what separates its steps.
+    /// A hash of its steps, without spaces and comments.
     pub(crate) words: u64,
     /// The places that it comes to on the model, sorted.
     pub(crate) covers: Vec<String>,
@@ -125,6 +131,23 @@ fn unknown(kind: &str, name: &str) -> Diagnostic {
         .hint("a mutant keeps the model's names, and the number and order of its parameters")
 }
 
+fn unchanged(place: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{place}` is left as it is in the model"))
+        .hint("change it, or drop that edit")
+}
+
+/// Asked before a test is run, so that a refusal tells nothing of how it would go.
+fn affordable(steps: usize, most: u32) -> Result<u32, Diagnostic> {
+    let error = || {
+        Diagnostic::error(format!(
+            "this test has {}, and you can spend {most}",
+            counted(steps, "step")
+        ))
+        .hint("look for a shorter way; or end your turn, and keep the steps for the next")
+    };
+    Some(steps.max(1) as u32).filter(|&steps| steps <= most).ok_or_else(error)
+}
+
 fn too_large(count: usize, most: usize, noun: &str) -> Result<(), Diagnostic> {
     let error = Diagnostic::error(format!("this model has {}", counted(count, noun)));
     if count > most {
@@ -143,17 +166,22 @@ fn only<T>(mut tests: Vec<T>) -> Result<T, Diagnostic> {
 
 impl Arena {
     pub fn new(files: &ModelFiles) -> Result<Arena, Diagnostics> {
-        let engine = match files.read()? {
-            (Subject::Machine(file), _) => Engine::Machines(Machines::new(file.machine)?),
-            (Subject::Classes(model), format) => {
-                Engine::Classes(Classes::new(model, format.of_classes())?)
-            }
+        let (subject, format, warnings) = files.read()?;
+        let engine = match subject {
+            Subject::Machine(file) => Engine::Machines(Machines::new(file.machine)?),
+            Subject::Classes(model) => Engine::Classes(Classes::new(model, format.of_classes())?),
         };
         let board = match &engine {
             Engine::Machines(own) => own.board(),
             Engine::Classes(own) => own.board(),
         };
-        Ok(Arena { engine, board, repertoire: OnceLock::new(), budgets: Mutex::default() })
+        Ok(Arena {
+            engine,
+            board,
+            warnings,
+            repertoire: OnceLock::new(),
+            budgets: Mutex::default(),
+        })
     }
 
     pub fn board(&self) -> &Board {
@@ -184,28 +212,32 @@ impl Arena {
             return Err(Diagnostic::error("this mutant behaves exactly as the model does")
                 .hint("no test could kill it; change something that a test can reach and see"));
         }
-        changes.likeness.sort();
-        Ok(Mutant {
-            edits: edits.to_vec(),
-            likeness: FxBuildHasher.hash_one(&changes.likeness),
-            changes,
-            variant,
-        })
+        let mut likeness: Vec<_> =
+            changes.likeness.iter().map(|own| FxBuildHasher.hash_one(own)).collect();
+        likeness.sort_unstable();
+        Ok(Mutant { edits: edits.to_vec(), likeness, changes, variant })
     }
 
-    /// Reads the steps of a test, and runs it on the model. An error's line is one further down,
-    /// and its column one further right, than in the text.
+    /// Reads the steps of a test, and runs it on the model.
     pub fn trial(&self, text: &str) -> Result<Arc<Trial>, Diagnostics> {
-        if let Some(known) = self.repertoire.get().and_then(|own| own.trial(text)) {
+        self.trial_within(text, None)
+    }
+
+    pub(crate) fn trial_within(
+        &self,
+        text: &str,
+        most_steps: Option<u32>,
+    ) -> Result<Arc<Trial>, Diagnostics> {
+        let most = most_steps.unwrap_or(MOST_STEPS).min(MOST_STEPS);
+        if let Some(known) =
+            self.repertoire.get().and_then(|own| own.trial(text)).filter(|own| own.steps <= most)
+        {
             return Ok(known.clone());
         }
-        let too_long = || {
-            Diagnostic::error(format!(
-                "a test has at most {MOST_STEPS} steps and {MOST_TEST_BYTES} bytes"
-            ))
-        };
         if text.len() > MOST_TEST_BYTES {
-            return Err(too_long().into());
+            return Err(
+                Diagnostic::error(format!("a test has at most {MOST_TEST_BYTES} bytes")).into()
+            );
         }
         let lines = text.lines().map(str::trim).enumerate();
         // A pasted test may have a name of its own.
@@ -218,23 +250,18 @@ impl Arena {
                 .hint("add a step, and then its outcome")
                 .into());
         }
-        let Reading { steps, mut covers, failure, runnable } = match &self.engine {
-            Engine::Machines(own) => own.read(&source)?,
-            Engine::Classes(own) => own.read(&source)?,
+        let Reading { steps, spelt, mut covers, failure, runnable } = match &self.engine {
+            Engine::Machines(own) => own.read(&source, most)?,
+            Engine::Classes(own) => own.read(&source, most)?,
         };
-        if steps > MOST_STEPS as usize {
-            return Err(too_long().into());
-        }
         covers.sort();
         covers.dedup();
         let failure = failure.map(|message| message.replacen(HEADING, "It", 1));
-        let words = FxBuildHasher.hash_one(Vec::from_iter(
-            lines.iter().flat_map(|line| line.split([' ', ','])).filter(|word| !word.is_empty()),
-        ));
+        let words = FxBuildHasher.hash_one(spelt.join(",").replace(char::is_whitespace, ""));
         Ok(Arc::new(Trial {
             words,
             text: lines.join("\n").trim().into(),
-            steps: steps as u32,
+            steps,
             covers,
             failure,
             runnable,

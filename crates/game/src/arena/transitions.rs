@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mutineer_diagram::{Arrow, Graph, Node};
 use mutineer_syntax::Diagnostic;
 
-use super::{Changes, unknown};
+use super::{Changes, unchanged, unknown};
 use crate::Edit;
 use crate::board::{Sheet, Transition};
 
@@ -165,8 +165,10 @@ impl Table {
                     .hint("a mutant must stay deterministic: change or delete the other one"));
             }
         }
-        cells.retain(|cell, effect| self.cells.get(cell) != effect.as_ref());
-        Ok(cells)
+        match cells.iter().find(|(cell, effect)| self.cells.get(cell) == effect.as_ref()) {
+            Some((&cell, _)) => Err(unchanged(&self.cell_place(cell))),
+            None => Ok(cells),
+        }
     }
 
     fn describe(&self, old: Option<Cell>, new: Option<(Cell, (usize, Option<usize>))>) -> String {
@@ -185,8 +187,11 @@ impl Table {
                     (out != was_out)
                         .then(|| format!("outputs {}, not {}", output(out), output(was_out))),
                 ];
-                let parts = Vec::from_iter(parts.into_iter().flatten()).join(" and ");
-                format!("{} {}", place(old), if parts.is_empty() { "is unchanged" } else { &parts })
+                format!(
+                    "{} {}",
+                    place(old),
+                    Vec::from_iter(parts.into_iter().flatten()).join(" and ")
+                )
             }
             (None, Some((cell, (target, _)))) => {
                 format!("{} is new, and goes to {}", place(cell), state(target))

@@ -7,12 +7,16 @@ use mutineer_syntax::{Diagnostic, Diagnostics};
 
 use super::{Game, Move};
 use crate::log::{Attack, Defence};
-use crate::{Edit, Event, Fate, Mutant, Phase, Play, Seat, Time, Trial};
+use crate::{Edit, Event, Fate, Phase, Play, Seat, Time, Trial};
 
 /// So that a game's pages and its judging stay quick.
 const MOST_ENTRIES: usize = 100_000;
 
-fn require(holds: bool, message: impl Into<String>, hint: &str) -> Result<(), Diagnostic> {
+pub(super) fn require(
+    holds: bool,
+    message: impl Into<String>,
+    hint: &str,
+) -> Result<(), Diagnostic> {
     if holds { Ok(()) } else { Err(Diagnostic::error(message).hint(hint)) }
 }
 
@@ -35,8 +39,7 @@ impl Game {
                 .and_then(|()| self.attack(seat, edits, now))?,
             Move::Defend { test } => {
                 self.require_turn(seat, Phase::Defence)?;
-                let trial = self.arena.trial(test)?;
-                self.require_steps(seat, trial.steps)?;
+                let trial = self.arena.trial_within(test, self.most_steps(seat))?;
                 self.defend(seat, trial, now)?
             }
             other => {
@@ -90,67 +93,20 @@ impl Game {
         self.tally.mutants[mutant].by == seat
     }
 
-    /// The first test of another player that kills it, or else how many of them reach it.
-    pub(crate) fn meet(&self, seat: Seat, mutant: &Mutant) -> Result<u32, usize> {
-        let trials = self
-            .trials
-            .iter()
-            .zip(&self.tally.tests)
-            .enumerate()
-            .filter(|(_, (_, test))| test.by != seat);
-        trials.filter_map(|(index, (trial, _))| Some((index, trial.as_ref()?))).try_fold(
-            0,
-            |misses, (index, trial)| match self.arena.kills(trial, mutant) {
-                true => Err(index),
-                false => Ok(misses + u32::from(trial.reaches(mutant))),
-            },
-        )
-    }
-
-    /// An earlier mutant that parts from the model as this one does, unless a test tells them apart.
-    pub(crate) fn repeated(&self, mutant: &Mutant, killer: Option<usize>) -> Option<usize> {
-        let is_told_apart =
-            |earlier: usize| match (self.tally.mutants[earlier].attack.killer, killer) {
-                (Some(test), None) => {
-                    self.trial(test).is_none_or(|trial| !self.arena.kills(&trial, mutant))
-                }
-                _ => false,
-            };
-        self.by_likeness
-            .get(&mutant.likeness)?
-            .iter()
-            .copied()
-            .find(|&earlier| !is_told_apart(earlier))
-    }
-
     fn attack(&mut self, seat: Seat, edits: &[Edit], now: Time) -> Result<usize, Diagnostic> {
         require(
             self.tally.mutants_left(seat) != Some(0),
             "you have no mutants left in this round",
             "wait for the next one",
         )?;
-        let (mutant, most) = (self.arena.mutant(edits)?, self.tally.rules.most_edits);
-        require(
-            mutant.size() <= most,
-            format!(
-                "this mutant counts as {}, and the limit is {most}",
-                counted(mutant.size(), "edit")
-            ),
-            "a mutant is a small mistake: undo some of it",
-        )?;
+        let mutant = self.arena.mutant(edits)?;
         let met = self.meet(seat, &mutant);
-        if let Some(earlier) = self
-            .repeated(&mutant, met.err())
-            .filter(|_| !matches!(self.tally.rules.play, Play::Puzzle { .. }))
-        {
-            return Err(Diagnostic::error(format!("this repeats mutant {}", earlier + 1))
-                .hint("both part from the model in the same way; try another place"));
-        }
+        self.admit(seat, &mutant, met.is_err())?;
         let attack = Attack {
             edits: edits.to_vec(),
             changes: mutant.changes.descriptions.clone(),
             places: mutant.changes.places.clone(),
-            witness: mutant.changes.witness.clone().or_else(|| self.arena.known_witness(&mutant)),
+            witness: self.arena.known_witness(&mutant),
             killer: met.err(),
             misses: met.unwrap_or(0),
         };
@@ -159,20 +115,12 @@ impl Game {
         Ok(position)
     }
 
-    fn require_steps(&self, seat: Seat, steps: u32) -> Result<(), Diagnostic> {
-        let most = if let Play::Puzzle { most_steps, .. } = self.tally.rules.play {
+    fn most_steps(&self, seat: Seat) -> Option<u32> {
+        if let Play::Puzzle { most_steps, .. } = self.tally.rules.play {
             Some(most_steps)
         } else {
             self.tally.steps_left(seat)
-        };
-        if let Some(most) = most.filter(|&most| steps > most) {
-            return Err(Diagnostic::error(format!(
-                "this test has {}, and you can spend {most}",
-                counted(steps, "step")
-            ))
-            .hint("look for a shorter way there"));
         }
-        Ok(())
     }
 
     fn defend(&mut self, seat: Seat, trial: Arc<Trial>, now: Time) -> Result<usize, Diagnostic> {
@@ -246,7 +194,10 @@ impl Game {
                 let (mutant, stake) = (self.numbered(*number)?, tally.rules.stake());
                 let own = &tally.mutants[mutant];
                 require(
-                    own.fate == Fate::Alive && own.claimant.is_none() && own.by != seat,
+                    own.fate == Fate::Alive
+                        && own.claimant.is_none()
+                        && !tally.claims.contains_key(&mutant)
+                        && own.by != seat,
                     format!("mutant {number} cannot be claimed"),
                     "another's live mutant can be, once",
                 )?;

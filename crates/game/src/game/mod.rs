@@ -1,8 +1,9 @@
 //! A game in play: its log, the tally of that log, and the mutants and tests ready to be run.
 
+mod admission;
 mod judge;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -46,7 +47,9 @@ pub struct Game {
     alive: FxHashMap<usize, Arc<Mutant>>,
     /// `None` for a test that today's engine no longer reads.
     trials: Vec<Option<Arc<Trial>>>,
-    by_likeness: FxHashMap<u64, Vec<usize>>,
+    /// Each mutant with its likeness, under the first part of that.
+    by_likeness: FxHashMap<u64, Vec<(usize, Vec<u64>)>>,
+    pub(crate) matrix: OnceLock<Vec<Vec<bool>>>,
     texts: FxHashSet<(Option<Seat>, u64)>,
 }
 
@@ -54,7 +57,8 @@ impl Game {
     pub fn new(arena: Arc<Arena>, rules: Rules, log: Vec<Entry>) -> Game {
         let (tally, (alive, trials, by_likeness, texts)) =
             (Tally::of(rules, &log), Default::default());
-        let mut game = Game { arena, tally, log, alive, trials, by_likeness, texts };
+        let mut game =
+            Game { arena, tally, log, alive, trials, by_likeness, texts, matrix: OnceLock::new() };
         if game.tally.phase != Phase::Ended {
             (0..game.tally.mutants.len())
                 .for_each(|mutant| game.keep_mutant(mutant, game.mutant(mutant)));
@@ -79,7 +83,10 @@ impl Game {
 
     fn keep_mutant(&mut self, index: usize, mutant: Option<Arc<Mutant>>) {
         let Some(mutant) = mutant else { return };
-        self.by_likeness.entry(mutant.likeness).or_default().push(index);
+        self.by_likeness
+            .entry(mutant.likeness.first().copied().unwrap_or_default())
+            .or_default()
+            .push((index, mutant.likeness.clone()));
         if self.tally.alive.contains(&index) {
             self.alive.insert(index, mutant);
         }

@@ -4,7 +4,7 @@ use mutineer_syntax::wording::{counted, listed};
 
 use super::{Fate, Moment, Phase, Planted, Player, Spent, Tally, Tried};
 use crate::log::{Attack, Defence};
-use crate::{Entry, Event, Play, Seat, Time};
+use crate::{Entry, Event, Level, Play, Seat, Time};
 
 const ATTACK: usize = 0;
 const DEFENCE: usize = 1;
@@ -54,7 +54,7 @@ impl Tally {
                 | Event::Claimed { .. }
         ));
         match event {
-            Event::Left => player.has_left = true,
+            Event::Left | Event::Returned => player.has_left = *event == Event::Left,
             Event::Passed => player.has_passed = true,
             Event::HintTaken => self.hints_taken += 1,
             Event::Attacked(attack) => return Some(self.attack(seat, attack)),
@@ -222,6 +222,17 @@ impl Tally {
         "The game began".into()
     }
 
+    /// On Hard a defender cannot see what to claim, so the rules claim each mutant without a witness.
+    fn challenge(&mut self, at: Time) {
+        let is_unproved = |own: &usize| {
+            self.rules.level == Level::Hard && self.mutants[*own].attack.witness.is_none()
+        };
+        for mutant in Vec::from_iter(self.alive.iter().copied().filter(is_unproved)) {
+            self.mutant(mutant);
+            self.claims.entry(mutant).or_insert(at + Time::from(self.rules.claim_seconds) * 1000);
+        }
+    }
+
     fn end_turn(&mut self, at: Time) -> String {
         self.since = at;
         (0..self.players.len()).for_each(|seat| self.player(seat).has_passed = false);
@@ -235,6 +246,7 @@ impl Tally {
                 "Attacks closed".into()
             }
             (_, &Play::Rounds { rounds, .. }) => {
+                self.challenge(at);
                 let survivors: Vec<_> = self
                     .alive
                     .iter()
@@ -256,6 +268,7 @@ impl Tally {
                 text
             }
             _ => {
+                self.challenge(at);
                 self.phase = Phase::Claims;
                 "Time was up".into()
             }
@@ -267,7 +280,17 @@ impl Tally {
         (self.phase, self.ended) = (Phase::Ended, Some(at));
         self.claims.clear();
         if !matches!(self.rules.play, Play::Rounds { .. }) {
-            self.alive.clone().into_iter().for_each(|mutant| self.survive(mutant));
+            for mutant in self.alive.clone() {
+                let own = &self.mutants[mutant];
+                if self.rules.level == Level::Hard
+                    && own.is_searched
+                    && own.attack.witness.is_none()
+                {
+                    self.void(mutant);
+                } else {
+                    self.survive(mutant);
+                }
+            }
         }
         "The game ended".into()
     }

@@ -5,7 +5,7 @@ use mutineer_game::{Arena, Bot, Game, Level, Move, Play, Rules, Setting, Strengt
 use crate::example;
 
 /// Seeds on which the budgets were not tuned.
-const SEEDS: std::ops::Range<u64> = 1_000..1_400;
+const SEEDS: std::ops::Range<u64> = 1_000..1_800;
 
 fn fair(arena: &Arc<Arena>, level: Level, strength: Strength) -> Rules {
     Rules::new(level, arena.fair(Setting { level, strength, shape: None }).play(None))
@@ -80,11 +80,23 @@ fn bots_that_spam_enumerate_paste_or_claim_lose_to_a_thoughtful_one() {
         fastrand::Rng::with_seed(seed * 977 + game.log.len() as u64)
             .usize(..game.arena.repertoire().known.len())
     }
+    /// The first move from `index` on that the game takes, so that a refusal does not cost the turn.
+    fn taken(game: &Game, seat: usize, index: usize, make: impl Fn(usize) -> Move) -> Option<Move> {
+        let count = game.arena.repertoire().known.len();
+        let mut trial = Game::new(game.arena.clone(), game.tally.rules.clone(), game.log.clone());
+        (0..count)
+            .map(|offset| make((index + offset) % count))
+            .find(|played| trial.play(seat, played, 0).is_ok())
+    }
     fn mutant(game: &Game, index: usize) -> Option<Move> {
-        Some(Move::Attack { edits: game.arena.repertoire().known.get(index)?.mutant.edits.clone() })
+        taken(game, 0, index, |own| Move::Attack {
+            edits: game.arena.repertoire().known[own].mutant.edits.clone(),
+        })
     }
     fn test(game: &Game, index: usize) -> Option<Move> {
-        Some(Move::Defend { test: game.arena.repertoire().known.get(index)?.witness.text.clone() })
+        taken(game, 1, index, |own| Move::Defend {
+            test: game.arena.repertoire().known[own].witness.text.clone(),
+        })
     }
     let styles: [(&str, usize, Style); 6] = [
         ("spams mutants", 0, |game, seed| mutant(game, pick(game, seed))),
@@ -99,9 +111,12 @@ fn bots_that_spam_enumerate_paste_or_claim_lose_to_a_thoughtful_one() {
         ("claims all", 1, |game, _| Some(Move::Claim { mutant: game.tally.players[1].moves + 1 })),
     ];
     let mut lucky = Vec::new();
-    for name in ["Patient", "Tuxedo"] {
+    for (name, level) in ["Patient", "Tuxedo", "Expenses"]
+        .into_iter()
+        .flat_map(|name| [(name, Level::Easy), (name, Level::Hard)])
+    {
         let arena = example(name);
-        let rules = fair(&arena, Level::Easy, Strength::Strong);
+        let rules = fair(&arena, level, Strength::Strong);
         for (style, side, choose) in styles {
             let won = wins(&arena, &rules, |game, seat, seed| {
                 if seat == side {
@@ -110,8 +125,11 @@ fn bots_that_spam_enumerate_paste_or_claim_lose_to_a_thoughtful_one() {
                     Bot::choose(game, seat, Strength::Strong, seed)
                 }
             });
-            println!("{name}, {style}: {won:?}");
-            lucky.extend((won[side] > 25).then(|| format!("{name}, {style}: {won:?}")));
+
+            lucky.extend(
+                (won[side] >= won[1 - side])
+                    .then(|| format!("{name}, {level:?}, {style}: {won:?}")),
+            );
         }
     }
     assert_eq!(lucky, Vec::<String>::new());

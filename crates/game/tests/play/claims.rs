@@ -59,3 +59,13 @@ fn a_witness_that_is_found_later_settles_the_claim() {
     game.advance(0);
     assert_eq!((game.tally.phase, game.tally.score), (Phase::Ended, [1, 0]));
 }
+
+#[test]
+fn on_hard_a_mutant_without_a_witness_is_claimed_by_the_rules() {
+    let mut game = duel(example("Expenses"), rounds(Level::Hard, 1, 1, 10));
+    attack(&mut game, &[constraint("Expense::positive", "0 < amount")]);
+    pass(&mut game, BO);
+    assert_eq!(game.tally.phase, Phase::Claims);
+    game.advance(180_000);
+    assert_eq!((game.tally.score, game.tally.mutants[0].fate), ([0, 0], Fate::Void));
+}

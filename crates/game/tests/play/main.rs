@@ -2,6 +2,7 @@
 
 mod balance;
 mod claims;
+mod exercise;
 mod mutants;
 mod puzzles;
 mod scoring;

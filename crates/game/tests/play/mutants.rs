@@ -1,7 +1,10 @@
-use mutineer_game::{Arena, ModelFiles};
+use mutineer_game::{Arena, Event, Level, ModelFiles, Role};
 use serde_json::json;
 
-use crate::{add, attack, constraint, defend, duel, example, free, model, retarget, says};
+use crate::{
+    add, attack, constraint, defend, duel, example, free, model, play, retarget, rounds, says,
+    seated,
+};
 
 #[test]
 fn a_mutant_that_breaks_a_rule_is_refused_with_the_reason_and_leaves_no_trace() {
@@ -13,8 +16,11 @@ fn a_mutant_that_breaks_a_rule_is_refused_with_the_reason_and_leaves_no_trace() 
     );
     says(attack(&mut game, &[add("registered", "operate", "cured")]), "no state `cured`");
     says(
-        attack(&mut game, &[retarget("registered", "upgrade", "lowPriority")]),
-        "behaves exactly as the model",
+        attack(
+            &mut game,
+            &[retarget("registered", "upgrade", "lowPriority"), add("final", "upgrade", "final")],
+        ),
+        "is left as it is",
     );
     says(
         attack(
@@ -39,6 +45,10 @@ fn one_untested_event_pays_once() {
     let mut game = duel(example("Patient"), free());
     says(attack(&mut game, &[add("operated", "upgrade", "final")]), "is alive");
     says(attack(&mut game, &[add("operated", "upgrade", "lowPriority")]), "repeats mutant 1");
+    says(
+        attack(&mut game, &[add("operated", "upgrade", "final"), add("final", "upgrade", "final")]),
+        "repeats mutant 1",
+    );
 }
 
 #[test]
@@ -104,8 +114,8 @@ fn a_constraint_is_type_checked_and_a_rewrite_counts_as_many_edits() {
         "did you mean `amount`",
     );
     says(
-        attack(&mut game, &[constraint("Expense::positive", "amount  >  0 -- the same")]),
-        "behaves exactly as the model",
+        attack(&mut game, &[constraint("Expense::positive", "((amount)  >  0) -- the same")]),
+        "is left as it is",
     );
     says(
         attack(
@@ -132,7 +142,7 @@ fn a_constraint_is_type_checked_and_a_rewrite_counts_as_many_edits() {
 fn a_test_that_loops_or_explodes_is_refused_and_a_mutant_that_does_is_killed() {
     let mut game = duel(example("Expenses"), free());
     says(defend(&mut game, "!while true do end"), "stopped at the limit");
-    says(defend(&mut game, "!for i in Sequence{1..900} do new Expense end"), "at most 500 objects");
+    says(defend(&mut game, "!for i in Sequence{1..900} do new Expense end"), "at most 100 objects");
     says(defend(&mut game, "?Sequence{1..100000000}->size() => 1"), "stopped at the limit");
     defend(&mut game, "!new Employee('e')\n?e.superiors()->size() => 0");
     says(
@@ -162,4 +172,81 @@ fn an_upload_opens_no_other_file_and_has_a_size_limit() {
         ),
         "at most 60",
     );
+}
+
+#[test]
+fn a_text_that_an_earlier_survivors_witness_kills_is_a_repeat() {
+    let mut game = duel(example("Expenses"), free());
+    attack(&mut game, &[constraint("Expense::positive", "amount >= 0")]);
+    let witness = game.arena.search(&[&game.mutant(0).unwrap()]).remove(0);
+    game.append(None, Event::Searched { mutant: 0, witness }, 0);
+    says(attack(&mut game, &[constraint("Expense::positive", "0 <= amount")]), "repeats mutant 1");
+    says(attack(&mut game, &[constraint("Expense::positive", "amount > 1")]), "is alive");
+}
+
+#[test]
+fn a_mutant_that_no_defender_could_kill_is_refused() {
+    let mut game = duel(example("Expenses"), rounds(Level::Hard, 1, 3, 20));
+    says(
+        attack(&mut game, &[constraint("Expense::positive", "amount > 0 and amount <> 4711")]),
+        "nobody could guess",
+    );
+    says(attack(&mut game, &[constraint("Expense::positive", "amount > 1")]), "is alive");
+    let mut game = duel(example("Patient"), rounds(Level::Easy, 3, 1, 8));
+    says(
+        attack(&mut game, &[add("operated", "upgrade", "final")]),
+        "takes 6 steps, and the defenders have been given only 4",
+    );
+}
+
+#[test]
+fn a_refusal_does_not_show_anothers_hidden_mutant() {
+    let mut game = seated(example("Patient"), rounds(Level::Hard, 1, 2, 20), [Role::Both; 2]);
+    let same = json!({ "kind": "attack", "edits": [add("operated", "upgrade", "final")] });
+    says(play(&mut game, 0, same.clone()), "is alive");
+    says(play(&mut game, 0, same.clone()), "repeats");
+    says(play(&mut game, 1, same), "is alive");
+}
+
+#[test]
+fn steps_cannot_be_saved_by_loops_queries_or_refusals() {
+    let mut game = duel(example("Expenses"), rounds(Level::Easy, 1, 1, 2));
+    crate::pass(&mut game, 0);
+    says(defend(&mut game, "!for i in Sequence{1..9} do new Expense end"), "9 steps");
+    for guess in [1, 2] {
+        says(
+            defend(
+                &mut game,
+                &format!("?1 => {guess}\n?true\n?Sequence{{1..100000000}}->size() => 1"),
+            ),
+            "3 steps",
+        );
+    }
+    says(
+        defend(&mut duel(example("Tuxedo"), free()), "?Person.allInstances()->isEmpty()"),
+        "tested by events",
+    );
+}
+
+#[test]
+fn naming_a_deleted_invariant_does_not_kill_it() {
+    let mut game = duel(example("Expenses"), free());
+    attack(&mut game, &[constraint("Expense::positive", "")]);
+    says(defend(&mut game, "check Expense::positive => valid"), "kills no live mutant");
+    says(
+        defend(
+            &mut game,
+            "!new Expense('e')\n!e.amount := 0\ncheck Expense::positive => violates Expense::positive",
+        ),
+        "killed 1 mutant",
+    );
+}
+
+#[test]
+fn the_search_tries_a_mutants_own_constants() {
+    let arena = example("Expenses");
+    let edit =
+        serde_json::from_value(constraint("Expense::positive", "amount > 0 and amount <> 7311"))
+            .unwrap();
+    says(arena.search(&[&arena.mutant(&[edit]).unwrap()]).remove(0).unwrap(), "7311");
 }

@@ -44,7 +44,7 @@ fn in_free_play_a_mutant_gains_for_each_miss_and_its_killer_gains_one_more() {
     defend(&mut game, "register => registered");
     defend(&mut game, "register, upgrade, upgrade, downgrade, discharge => final");
     assert_eq!(game.tally.score, [2, 0]);
-    says(defend(&mut game, "register,upgrade,upgrade,downgrade"), "has this test already");
+    says(defend(&mut game, "register,upgrade,upgrade,downgrade # again"), "has this test already");
     game.advance(540_000);
     says(attack(&mut game, &[add("final", "register", "registered")]), "attacks have closed");
     defend(&mut game, "register, upgrade, upgrade, downgrade => lowPriority");

@@ -4,7 +4,7 @@ use crate::{Class, PASSWORD, Server, accepts, test};
 
 /// Who may use each route: anyone (*), a guest, a student of another class, a classmate, a player,
 /// another teacher, and the class's teacher. A route that is missing here fails the test.
-const ROUTES: [(&str, &str); 36] = [
+const ROUTES: [(&str, &str); 37] = [
     ("GET /session", "*"),
     ("POST /session", "*"),
     ("POST /guests", "*"),
@@ -29,6 +29,7 @@ const ROUTES: [(&str, &str); 36] = [
     ("GET /homework/{homework}", "cpt"),
     ("POST /homework/{homework}/puzzles/{number}", "cpt"),
     ("POST /homework/{homework}/submissions", "cpt"),
+    ("GET /homework/{homework}/students/{student}", "t"),
     ("PUT /homework/{homework}/deadline", "t"),
     ("GET /classes/{class}", "t"),
     ("GET /classes/{class}/export.csv", "t"),
@@ -59,6 +60,10 @@ fn every_route_admits_exactly_those_it_should() {
             json!({ "kind": kind, "model": 1, "title": "t", "task": "", "deadline": 0 }),
         );
     }
+    class.students[3].post(
+        "/homework/2/submissions",
+        crate::upload("m.mmd", "stateDiagram-v2\n[*] --> a\na --> a : go"),
+    );
     let invited = json!({ "code": teacher.post("/invitations", Value::Null)["token"], "name": "Colleague", "password": PASSWORD });
     let other = Class::of(teacher.enters("/teachers", invited), &["Outsider"]);
     let (stranger, spare) = (server.stranger(), Class::of(other.teacher.clone(), &[]));
@@ -84,7 +89,9 @@ fn every_route_admits_exactly_those_it_should() {
     // One body that is well formed for each route, so that only the right to it decides.
     let body = json!({
         "id": "2", "move": { "kind": "pass" }, "action": "end", "student": ids[2]["id"], "role": "defender", "files": [],
-        "old": "", "new": "", "code": other.teacher.get(&spare.path)["code"],
+        "old": "", "new": "", "model": 1, "strength": "weak", "level": "easy", "name": "n", "kind": "exercise",
+        "title": "t", "task": "", "deadline": 0, "mode": "teams", "size": 1, "pace": { "kind": "free", "grace_seconds": 0 },
+        "code": other.teacher.get(&spare.path)["code"],
     });
     for (route, admitted) in ROUTES {
         let (method, template) = route.split_once(' ').unwrap();
@@ -93,7 +100,11 @@ fn every_route_admits_exactly_those_it_should() {
             operation.is_object() && operation["security"].is_null() == (admitted == "*"),
             "{route}"
         );
-        let homework = if template.ends_with("submissions") { "2" } else { "1" };
+        let homework = if template.ends_with("submissions") || template.ends_with("{student}") {
+            "2"
+        } else {
+            "1"
+        };
         let path = template
             .replace("{student}", &ids[3]["id"].to_string())
             .replace("{homework}", homework);

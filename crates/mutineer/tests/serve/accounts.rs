@@ -70,3 +70,25 @@ fn the_operator_can_reset_a_password_which_ends_its_sessions() {
         json!({ "name": "Teacher", "password": printed.split_whitespace().last() }),
     );
 }
+
+#[test]
+fn others_wrong_tries_do_not_lock_out_a_browser_that_has_logged_in_before() {
+    let server = Server::new();
+    let log_in = |user: &User, password| {
+        user.send("POST", "/session", &json!({ "name": "Teacher", "password": password }), &[])
+    };
+    let entered = log_in(&server.teacher(), PASSWORD);
+    let known = entered
+        .headers()
+        .get_all("set-cookie")
+        .iter()
+        .nth(1)
+        .unwrap()
+        .to_str()
+        .unwrap()
+        .split(';')
+        .next()
+        .unwrap();
+    assert!((0..30).any(|_| log_in(&server.stranger(), "a guess").status() == 429));
+    assert_eq!(log_in(&User { cookie: known.into(), ..server.stranger() }, PASSWORD).status(), 200);
+}

@@ -17,6 +17,8 @@ fn everyone_is_seated_and_swaps_roles_the_next_time() {
         )
     };
     let first = roles(class.lesson(json!({ "size": 2 })));
+    let never_started = json!({ "model": 1, "mode": "teams", "size": 2, "level": "easy", "pace": { "kind": "rounds" } });
+    class.teacher.post("/classes/1/lessons", never_started);
     assert_eq!(first.iter().filter(|attacks| **attacks).count(), 5);
     assert_eq!(
         roles(class.lesson(json!({ "size": 2 }))),
@@ -40,6 +42,9 @@ fn a_removed_student_loses_the_game_and_its_stream_and_is_not_waited_for() {
     stream.for_each(drop);
     assert_eq!(attacker.status("GET", game, Value::Null), 404);
     assert_eq!(defender.get(&format!("{game}/view"))["status"]["phase"], "defence");
+    attacker.post("/memberships", json!({ "code": class.teacher.get(&class.path)["code"] }));
+    defender.plays(game, "1", json!({ "kind": "pass" }));
+    attacker.plays(game, "1", accepts("initial", "operate"));
 }
 
 #[test]
@@ -51,6 +56,7 @@ fn usefulness_is_judged_across_the_games_on_a_model() {
     attacker.plays(&games[0], "1", accepts("initial", "operate"));
     defender.plays(&games[0], "1", test("register"));
     elsewhere.plays(&games[1], "1", test("operate => error"));
+    elsewhere.plays(&games[1], "2", test("operate => error, operate => error"));
     let csv = class.teacher.text("GET", "/classes/1/export.csv", Value::Null, 200);
     let row = |user: &crate::User| {
         csv.lines()
@@ -61,7 +67,7 @@ fn usefulness_is_judged_across_the_games_on_a_model() {
     };
     assert_eq!(
         [attacker, defender, elsewhere].map(row),
-        [",1,1,0,0,0,1,1", ",1,1,0,1,0,0,0", ",1,1,0,1,1,0,0"]
+        [",1,1,0,0,0,1,1", ",1,1,0,1,0,0,0", ",1,2,0,2,1,0,0"]
     );
 }
 

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use axum::Json;
 use axum::extract::{ConnectInfo, State};
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use mutineer_game::course;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -54,18 +54,28 @@ pub struct Invitation {
 }
 
 async fn logged_in(app: &App, user: User) -> Result<Response, Problem> {
-    Ok((app.cookie(&app.store.begin_session(user.id).await?), Json(user)).into_response())
+    let account = app.store.login(&user.name).await?.filter(|(own, _)| own.id == user.id);
+    let known = account.map(|(_, hash)| app.cookie(auth::ACQUAINTANCE, &secrets::digest(hash)));
+    let session = app.cookie(auth::COOKIE, &app.store.begin_session(user.id).await?);
+    Ok((AppendHeaders(std::iter::once(session).chain(known)), Json(user)).into_response())
 }
 
+/// A class shares an address, so others' wrong tries must not lock out a browser that has been here.
 async fn verified(
     app: &App,
     peer: SocketAddr,
+    headers: &HeaderMap,
     name: &str,
     password: String,
 ) -> Result<Option<User>, Problem> {
     app.limits.entries.take(&peer.ip())?;
-    app.limits.logins.take(&(secrets::digest(User::login(name)), peer.ip()))?;
     let (user, hash) = app.store.login(name).await?.unzip();
+    let is_known = hash.as_ref().is_some_and(|hash| {
+        auth::cookie(headers, auth::ACQUAINTANCE) == Some(secrets::digest(hash))
+    });
+    app.limits
+        .logins
+        .take(&(secrets::digest(User::login(name)), Some(peer.ip()).filter(|_| !is_known)))?;
     Ok(secrets::matches(password, hash).await?.then_some(user).flatten())
 }
 
@@ -86,24 +96,29 @@ pub async fn whoami(State(app): State<App>, headers: HeaderMap) -> Answer<Sessio
 pub async fn log_in(
     State(app): State<App>,
     ConnectInfo(peer): Peer,
+    headers: HeaderMap,
     Json(login): Json<Login>,
 ) -> Result<Response, Problem> {
     let wrong = || {
         Problem::new(StatusCode::UNAUTHORIZED, "the name or the password is wrong")
             .hint("your teacher can reset your password")
     };
-    logged_in(&app, verified(&app, peer, &login.name, login.password).await?.ok_or_else(wrong)?)
-        .await
+    logged_in(
+        &app,
+        verified(&app, peer, &headers, &login.name, login.password).await?.ok_or_else(wrong)?,
+    )
+    .await
 }
 
 /// Log out
 #[utoipa::path(delete, path = "/api/session", responses((status = OK, body = Done)))]
 pub async fn log_out(State(app): State<App>, headers: HeaderMap) -> Result<Response, Problem> {
-    if let Some((token, user)) = auth::token(&headers).zip(app.user(&headers).await?) {
+    if let Some((token, user)) = auth::cookie(&headers, auth::COOKIE).zip(app.user(&headers).await?)
+    {
         app.store.end_session(&token).await?;
         app.tables.dismiss(user.id);
     }
-    Ok((app.cookie(""), Json(Done {})).into_response())
+    Ok(([app.cookie(auth::COOKIE, "")], Json(Done {})).into_response())
 }
 
 /// Play as a guest
@@ -162,10 +177,11 @@ pub async fn change_password(
     State(app): State<App>,
     ConnectInfo(peer): Peer,
     user: User,
+    headers: HeaderMap,
     Json(change): Json<NewPassword>,
 ) -> Result<Response, Problem> {
     let new = input::password(change.new)?;
-    verified(&app, peer, &user.name, change.old)
+    verified(&app, peer, &headers, &user.name, change.old)
         .await?
         .filter(|own| own.id == user.id)
         .ok_or_else(|| Problem::forbidden("the old password is wrong"))?;

@@ -13,9 +13,9 @@ use utoipa::ToSchema;
 use super::homework::{HomeworkLink, links};
 use super::input::{self, Upload};
 use super::{Done, done};
-use crate::arenas::{JOBS, in_turn};
 use crate::auth::{Teacher, path_id};
-use crate::problem::{Answer, Problem};
+use crate::pools::JOBS;
+use crate::problem::{Answer, Fault, Problem};
 use crate::store::{Class, Id, Kind, Lesson, Model, Student, User};
 use crate::table::Table;
 use crate::{App, secrets};
@@ -91,8 +91,24 @@ pub struct ClassDetail {
 }
 
 #[derive(Serialize, ToSchema)]
+pub struct Uploaded {
+    id: i64,
+    warnings: Vec<Fault>,
+}
+
+#[derive(Serialize, ToSchema)]
 pub struct Reset {
     password: String,
+}
+
+async fn tell_games(app: &App, class: Id, student: Id, event: Event) -> Result<(), Problem> {
+    for (game, seat) in app.store.seats_in_class(class, student).await? {
+        let event = event.clone();
+        Table { app: app.clone(), game }
+            .append(move |game| (game.tally.phase != Phase::Ended).then_some((Some(seat), event)))
+            .await?;
+    }
+    Ok(())
 }
 
 /// Create a class
@@ -119,7 +135,9 @@ pub async fn join(
     }
     app.limits.entries.take(&peer.ip())?;
     let class = app.store.class_with_code(&asked.code).await?;
-    app.store.add_member(class.id, user.id).await?;
+    if app.store.add_member(class.id, user.id).await? {
+        tell_games(&app, class.id, user.id, Event::Returned).await?;
+    }
     Ok(Json(class))
 }
 
@@ -151,13 +169,7 @@ pub async fn remove_student(
     Path((_, student)): Path<(i64, i64)>,
 ) -> Answer<Done> {
     app.store.student(class.id, student).await?;
-    for (game, seat) in app.store.seats_in_class(class.id, student).await? {
-        Table { app: app.clone(), game }
-            .append(move |game| {
-                Ok((game.tally.phase != Phase::Ended).then_some((Some(seat), Event::Left)))
-            })
-            .await?;
-    }
+    tell_games(&app, class.id, student, Event::Left).await?;
     app.store.remove_member(class.id, student).await?;
     app.tables.dismiss(student);
     done()
@@ -177,17 +189,18 @@ pub async fn reset_password(
 }
 
 /// Upload a model
-#[utoipa::path(post, path = "/api/classes/{class}/models", params(("class" = i64, Path, example = 1)), request_body = Upload, responses((status = OK, body = Model)))]
+#[utoipa::path(post, path = "/api/classes/{class}/models", params(("class" = i64, Path, example = 1)), request_body = Upload, responses((status = OK, body = Uploaded)))]
 pub async fn add_model(
     Taught { app, teacher, class, .. }: Taught,
     Json(upload): Json<Upload>,
-) -> Answer<Model> {
+) -> Answer<Uploaded> {
     app.limits.jobs.take(&teacher.id)?;
     let read = || {
         let files = upload.decode()?;
-        Ok::<_, Problem>((Arena::new(&files)?.board().about.clone(), files))
+        let arena = Arena::new(&files)?;
+        Ok::<_, Problem>((arena.board().about.clone(), Problem::from(arena.warnings).faults, files))
     };
-    let (about, files) = in_turn(&JOBS, read).await??;
+    let (about, warnings, files) = JOBS.run(read).await??;
     let main = files
         .files
         .iter()
@@ -203,5 +216,8 @@ pub async fn add_model(
         .into_iter()
         .find(|name| known.iter().chain(&examples(&app)).all(|own| own.name != *name))
         .unwrap_or(name.clone());
-    app.store.add_model(Some(class.id), &name, &about, &files).await.map(Json)
+    Ok(Json(Uploaded {
+        id: app.store.add_model(Some(class.id), &name, &about, &files).await?.id,
+        warnings,
+    }))
 }

@@ -10,7 +10,7 @@ use mutineer_report::spreadsheet_text;
 use super::classes::Taught;
 use super::homework::times_done;
 use crate::App;
-use crate::arenas::{JOBS, in_turn};
+use crate::pools::JOBS;
 use crate::problem::Problem;
 use crate::store::Id;
 
@@ -49,7 +49,7 @@ async fn by_model(
     let mut all = Vec::new();
     for ((model, name), games) in games {
         let arena = app.arenas.get(&app.store, model).await?;
-        all.push((name, in_turn(&JOBS, move || contributions(&arena, &games)).await?));
+        all.push((name, JOBS.run(move || contributions(&arena, &games)).await?));
     }
     Ok(all)
 }

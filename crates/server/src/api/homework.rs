@@ -10,8 +10,8 @@ use utoipa::ToSchema;
 use super::classes::Taught;
 use super::input::{self, Upload};
 use super::{Created, Done, done, solo};
-use crate::arenas::{JOBS, in_turn};
-use crate::auth::path_id;
+use crate::auth::{Teacher, path_id};
+use crate::pools::{EXERCISES, JOBS};
 use crate::problem::{Answer, Problem};
 use crate::store::{Homework, Id, Kind, Origin, Submission, User};
 use crate::{App, now};
@@ -69,9 +69,12 @@ pub struct HomeworkLink {
 
 #[derive(Serialize, ToSchema)]
 pub struct Progress {
-    pub name: String,
+    id: i64,
+    name: String,
+    /// In an exercise.
+    uploads: usize,
     /// When each part was first done.
-    pub done: Vec<Option<i64>>,
+    done: Vec<Option<i64>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -170,7 +173,7 @@ pub async fn add_homework(taught: Taught, Json(new): Json<NewHomework>) -> Answe
     let mut puzzles = Vec::new();
     if new.kind == Work::Puzzles {
         let arena = app.arenas.get(&app.store, model).await?;
-        puzzles = in_turn(&JOBS, move || Puzzle::generate(&arena)).await?;
+        puzzles = JOBS.run(move || Puzzle::generate(&arena)).await?;
         puzzles.first().ok_or_else(|| {
             Problem::invalid("no puzzle could be made from this model")
                 .hint("it needs transitions, dependencies or constraints")
@@ -191,6 +194,11 @@ pub async fn homework(Assigned(app, user, homework): Assigned) -> Answer<Homewor
     };
     let done =
         times_done(&app, &homework, &Vec::from_iter(students.iter().map(|own| own.id))).await?;
+    let uploads = if students.is_empty() {
+        Vec::new()
+    } else {
+        app.store.submissions(homework.id, None).await?
+    };
     Ok(Json(HomeworkDetail {
         kind: kind(&homework),
         class: homework.class,
@@ -199,7 +207,12 @@ pub async fn homework(Assigned(app, user, homework): Assigned) -> Answer<Homewor
         students: students
             .into_iter()
             .zip(done)
-            .map(|(student, done)| Progress { name: student.name, done })
+            .map(|(student, done)| Progress {
+                id: student.id,
+                uploads: uploads.iter().filter(|own| own.user == student.id).count(),
+                name: student.name,
+                done,
+            })
             .collect(),
         puzzles: homework.puzzles.into_iter().map(|own| own.title).collect(),
         title: homework.title,
@@ -208,10 +221,41 @@ pub async fn homework(Assigned(app, user, homework): Assigned) -> Answer<Homewor
     }))
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct HandedIn {
+    last: Submission,
+    files: Vec<Text>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Text {
+    name: String,
+    text: String,
+}
+
+/// What a student last handed in for an exercise
+#[utoipa::path(get, path = "/api/homework/{homework}/students/{student}", params(("homework" = i64, Path, example = 1), ("student" = i64, Path, example = 1)), responses((status = OK, body = HandedIn)))]
+pub async fn handed_in(
+    _: Teacher,
+    Assigned(app, _, homework): Assigned,
+    Path((_, student)): Path<(i64, i64)>,
+) -> Answer<HandedIn> {
+    let (all, files) = (
+        app.store.submissions(homework.id, Some(student)).await?,
+        app.store.last_files(homework.id, student).await?,
+    );
+    let (last, files) =
+        all.into_iter().next().zip(files).ok_or_else(|| Problem::missing("submission"))?;
+    Ok(Json(HandedIn {
+        last,
+        files: files.files.into_iter().map(|(name, text)| Text { name, text }).collect(),
+    }))
+}
+
 /// Move a deadline
 #[utoipa::path(put, path = "/api/homework/{homework}/deadline", params(("homework" = i64, Path, example = 1)), request_body = Deadline, responses((status = OK, body = Done)))]
 pub async fn set_deadline(
-    _: crate::auth::Teacher,
+    _: Teacher,
     Assigned(app, _, homework): Assigned,
     Json(new): Json<Deadline>,
 ) -> Answer<Done> {
@@ -250,10 +294,12 @@ pub async fn submit(
     }
     app.limits.jobs.take(&user.id)?;
     let (hidden, at) = (app.store.model_files(homework.model).await?, now());
+    let turn = app.limits.comparisons.begin(user.id)?;
     let compare = move || {
+        let _turn = turn;
         let files = upload.decode()?;
         Ok::<_, Problem>((Scenario::between(&hidden, &files)?, files))
     };
-    let (scenario, files) = in_turn(&JOBS, compare).await??;
+    let (scenario, files) = EXERCISES.run(compare).await??;
     app.store.submit(homework.id, user.id, &files, scenario, at).await.map(Json)
 }

@@ -15,8 +15,8 @@ use super::games::Viewer;
 use super::input::within;
 use super::teams::{Seated, draw_everyone, draw_teams};
 use super::{Done, done};
-use crate::arenas::{JOBS, in_turn};
 use crate::now;
+use crate::pools::JOBS;
 use crate::problem::{Answer, Problem};
 use crate::store::{Lesson, NewGame, Origin};
 use crate::table::Table;
@@ -83,9 +83,9 @@ pub(super) async fn fair(arena: &Arc<Arena>, setting: Setting) -> Result<Budget,
         return Ok(budget);
     }
     let arena = arena.clone();
-    let budget =
-        in_turn(&JOBS, move || (!arena.repertoire().known.is_empty()).then(|| arena.fair(setting)))
-            .await?;
+    let budget = JOBS
+        .run(move || (!arena.repertoire().known.is_empty()).then(|| arena.fair(setting)))
+        .await?;
     budget.ok_or_else(|| {
         Problem::invalid("no mutant of this model was found that a test can kill")
             .hint("it needs transitions, dependencies or constraints")
@@ -208,7 +208,7 @@ async fn control(table: Table, control: Control) -> Result<(), Problem> {
         (Control::End, phase) if phase != Phase::Ended => Some(Event::Ended),
         _ => None,
     };
-    table.append(move |game| Ok(event(game.tally.phase).map(|event| (None, event)))).await
+    table.append(move |game| event(game.tally.phase).map(|event| (None, event))).await
 }
 
 /// Start, advance or end all the games of a lesson

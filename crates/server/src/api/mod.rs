@@ -91,6 +91,7 @@ fn guarded() -> OpenApiRouter<App> {
         .routes(routes!(export::export))
         .routes(routes!(homework::add_homework))
         .routes(routes!(homework::homework))
+        .routes(routes!(homework::handed_in))
         .routes(routes!(homework::set_deadline))
         .routes(routes!(homework::open_puzzle))
         .routes(routes!(homework::submit).layer(upload))

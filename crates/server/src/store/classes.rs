@@ -83,15 +83,12 @@ impl Store {
         Ok(())
     }
 
-    pub async fn add_member(&self, class: Id, user: Id) -> Stored<()> {
-        sqlx::query(
+    /// False if the user is one already.
+    pub async fn add_member(&self, class: Id, user: Id) -> Stored<bool> {
+        let insert = sqlx::query(
             "INSERT INTO members (class_id, user_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        )
-        .bind(class)
-        .bind(user)
-        .execute(&self.writer)
-        .await?;
-        Ok(())
+        );
+        Ok(insert.bind(class).bind(user).execute(&self.writer).await?.rows_affected() > 0)
     }
 
     pub async fn remove_member(&self, class: Id, user: Id) -> Stored<()> {
@@ -107,7 +104,7 @@ impl Store {
         let query = sqlx::query_as(
             "SELECT users.id, name, (
                 SELECT role FROM players JOIN games ON games.id = game_id
-                WHERE user_id = users.id AND games.class_id = $1 AND lesson_id IS NOT NULL AND role <> 'both'
+                WHERE user_id = users.id AND games.class_id = $1 AND lesson_id IS NOT NULL AND started IS NOT NULL AND role <> 'both'
                 ORDER BY game_id DESC LIMIT 1
             ) FROM members JOIN users ON users.id = user_id WHERE class_id = $1 ORDER BY login",
         );

@@ -75,13 +75,12 @@ async fn extend(
             .bind(serde_json::to_string(entry)?)
             .execute(&mut *change)
             .await?;
-        if entry.event == Event::Ended {
-            sqlx::query("UPDATE games SET ended = $1 WHERE id = $2")
-                .bind(entry.at)
-                .bind(game)
-                .execute(&mut *change)
-                .await?;
-        }
+        let update = match entry.event {
+            Event::Started => "UPDATE games SET started = $1 WHERE id = $2",
+            Event::Ended => "UPDATE games SET ended = $1 WHERE id = $2",
+            _ => continue,
+        };
+        sqlx::query(update).bind(entry.at).bind(game).execute(&mut *change).await?;
     }
     for &(user, seat, role) in users {
         let insert = sqlx::query(
@@ -225,9 +224,9 @@ impl Store {
             .collect())
     }
 
-    /// All of a user's games in a class, with the seat in each.
+    /// A user's unfinished games in a class's lessons, with the seat in each.
     pub async fn seats_in_class(&self, class: Id, user: Id) -> Stored<Vec<(Id, Seat)>> {
-        let query = sqlx::query_as("SELECT id, seat FROM players JOIN games ON id = game_id WHERE user_id = $1 AND class_id = $2").bind(user).bind(class);
+        let query = sqlx::query_as("SELECT id, seat FROM players JOIN games ON id = game_id WHERE user_id = $1 AND class_id = $2 AND lesson_id IS NOT NULL AND ended IS NULL").bind(user).bind(class);
         Ok(query
             .fetch_all(&self.readers)
             .await?

@@ -78,6 +78,12 @@ impl Store {
         scenario: Scenario,
         at: Time,
     ) -> Stored<Submission> {
+        let mut change = self.writer.begin().await?;
+        sqlx::query("UPDATE submissions SET files = NULL WHERE homework_id = $1 AND user_id = $2")
+            .bind(homework)
+            .bind(user)
+            .execute(&mut *change)
+            .await?;
         let insert = sqlx::query(
             "INSERT INTO submissions (homework_id, user_id, at, files, scenario) VALUES ($1, $2, $3, $4, $5)",
         );
@@ -87,9 +93,19 @@ impl Store {
             .bind(at)
             .bind(serde_json::to_string(files)?)
             .bind(serde_json::to_string(&scenario)?)
-            .execute(&self.writer)
+            .execute(&mut *change)
             .await?;
+        change.commit().await?;
         Ok(Submission { user, at, scenario })
+    }
+
+    pub async fn last_files(&self, homework: Id, user: Id) -> Stored<Option<ModelFiles>> {
+        let query = sqlx::query_scalar(
+            "SELECT files FROM submissions WHERE homework_id = $1 AND user_id = $2 AND files IS NOT NULL",
+        );
+        let files: Option<String> =
+            query.bind(homework).bind(user).fetch_optional(&self.readers).await?;
+        Ok(files.map(|files| serde_json::from_str(&files)).transpose()?)
     }
 
     /// Of one user or of all, the newest first.

@@ -44,6 +44,17 @@ impl Store {
             .recursive(true)
             .create(folder)
             .map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
+        let paths = std::fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+        if let Some(copy) = paths
+            .filter(|_| !folder.join(FILE).exists())
+            .find(|path| path.extension().is_some_and(|own| own == "sqlite"))
+        {
+            return Err(format!(
+                "{} is not named {FILE}: rename it to restore it, or use another folder",
+                copy.display()
+            )
+            .into());
+        }
         let store = Store::open(&folder.join(FILE)).await?;
         let migrations = MIGRATIONS.into_iter().zip(1..).map(|(sql, version)| {
             Migration::new(

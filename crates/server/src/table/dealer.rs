@@ -10,8 +10,8 @@ use tokio::time::{Instant, sleep_until};
 
 use super::audience::Audience;
 use super::{Command, Look, Table};
-use crate::arenas::{SEARCHES, in_turn};
 use crate::now;
+use crate::pools::SEARCHES;
 use crate::problem::Problem;
 use crate::store::Id;
 
@@ -158,10 +158,8 @@ impl Dealer {
                 }));
             }
             Command::Append(decide, reply) => {
-                let done = decide(game).map(|event| {
-                    event.into_iter().for_each(|(seat, event)| _ = game.append(seat, event, at))
-                });
-                pending.replies.push(Box::new(|_| _ = reply.send(done)));
+                decide(game).into_iter().for_each(|(seat, event)| _ = game.append(seat, event, at));
+                pending.replies.push(Box::new(|_| _ = reply.send(Ok(()))));
             }
             Command::Join { user, name, role, reply } => {
                 let done = match game
@@ -253,7 +251,7 @@ impl Dealer {
                     .map(|(index, mutant)| (*index, mutant.as_ref().and_then(|_| found.next()?)))
                     .collect()
             };
-            table.send(Command::Searched(in_turn(&SEARCHES, search).await.unwrap_or(none)));
+            table.send(Command::Searched(SEARCHES.run(search).await.unwrap_or(none)));
         });
     }
 }

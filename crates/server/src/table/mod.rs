@@ -19,7 +19,7 @@ use crate::store::Id;
 
 type Reply<T> = oneshot::Sender<Result<T, Problem>>;
 type Look = Box<dyn FnOnce(&Game) + Send>;
-type Decision = Box<dyn FnOnce(&Game) -> Result<Option<(Option<Seat>, Event)>, Problem> + Send>;
+type Decision = Box<dyn FnOnce(&Game) -> Option<(Option<Seat>, Event)> + Send>;
 
 enum Command {
     Play { seat: Seat, id: String, played: Move, reply: Reply<Receipt> },
@@ -79,7 +79,7 @@ impl Table {
     /// For what a teacher does, if the game's state at that moment calls for it.
     pub async fn append(
         &self,
-        decide: impl FnOnce(&Game) -> Result<Option<(Option<Seat>, Event)>, Problem> + Send + 'static,
+        decide: impl FnOnce(&Game) -> Option<(Option<Seat>, Event)> + Send + 'static,
     ) -> Result<(), Problem> {
         self.ask(|reply| Command::Append(Box::new(decide), reply)).await
     }

@@ -1,7 +1,7 @@
 //! The diagrams of a class model, with the choices that an attacker has at each element.
 
 use mutineer_class_models::{
-    AssociationId, ClassId, Dependency, Multiplicity, Owner, Type, class_diagram,
+    AssociationId, ClassId, Dependency, Multiplicity, Type, class_diagram,
 };
 use mutineer_diagram::Node;
 
@@ -9,13 +9,14 @@ use super::Classes;
 use crate::board::{Association, Constraint, End, Parameter, Sheet};
 use crate::{Board, Tested};
 
-/// Bounds stay small, since a defender pays a step for each object.
+/// A changed multiplicity must show with this many objects, since a defender pays a step for each.
+const MOST_NEEDED: usize = 4;
 const BOUNDS: [(u32, Option<u32>); 6] =
     [(0, Some(1)), (1, Some(1)), (0, Some(2)), (0, None), (1, None), (2, None)];
 
 impl Classes {
     pub fn board(&self) -> Board {
-        let (model, schema) = (&self.model, self.model.schema());
+        let schema = self.model.schema();
         let graph = class_diagram(schema);
         let keys: Vec<_> = graph.arrows.iter().map(|arrow| arrow.key).collect();
         let mut sheet = Sheet::of(graph);
@@ -43,10 +44,7 @@ impl Classes {
         let constraints = self.bodies.iter().map(|(name, id)| Constraint {
             name: name.clone(),
             text: self.body_text(*id).into(),
-            is_removable: matches!(
-                model.body(*id).owner,
-                Owner::Invariant(_) | Owner::Before(_) | Owner::After(_)
-            ),
+            is_removable: self.is_removable(*id),
         });
         Board {
             about: schema.about(),
@@ -84,7 +82,7 @@ impl Classes {
         }
         let (least, most) = (
             end.multiplicity.least(),
-            end.multiplicity.most().filter(|&most| most > 1 && most <= 12),
+            end.multiplicity.most().filter(|&most| (2..=MOST_NEEDED as u32).contains(&most)),
         );
         let near = most
             .into_iter()
@@ -97,7 +95,9 @@ impl Classes {
         {
             let takes_over =
                 self.by_events && bounds.is_one() && master.is_none_or(|master| master > index);
-            if bounds != end.multiplicity && !takes_over && !all.contains(&bounds) {
+            let shows_soon = (0..=MOST_NEEDED)
+                .any(|count| bounds.allows(count) != end.multiplicity.allows(count));
+            if shows_soon && !takes_over && !all.contains(&bounds) {
                 all.push(bounds);
             }
         }

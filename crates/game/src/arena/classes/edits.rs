@@ -71,7 +71,7 @@ impl Classes {
         }
         let is_proved =
             || draft.is_idle || self.operated().equivalent.contains(&draft.changes.likeness[0]);
-        draft.changes.is_equivalent = draft.edits.is_empty() || (edits.len() == 1 && is_proved());
+        draft.changes.is_equivalent = edits.len() == 1 && is_proved();
         Ok((variant, draft.edits))
     }
 

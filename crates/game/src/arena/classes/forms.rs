@@ -132,16 +132,20 @@ impl Classes {
                     &own.name.text,
                     joined(own.parameters.iter().map(|(name, ty)| self.value(&name.text, ty))),
                 );
+                let enter = vec![
+                    Part::text("!openter "),
+                    self.receiver(class),
+                    Part::text(format!(" {}(", spelt(name))),
+                ];
                 let call = match (own.changes_state, own.body) {
                     (true, _) => member("!", name, "("),
                     (false, Some(_)) => member("?", name, "("),
-                    (false, None) => vec![
-                        Part::text("!openter "),
-                        self.receiver(class),
-                        Part::text(format!(" {}(", spelt(name))),
-                    ],
+                    (false, None) => enter.clone(),
                 };
-                add(format!("{name}()"), vec![call, values, vec![Part::text(")")]]);
+                add(format!("{name}()"), vec![call, values.clone(), vec![Part::text(")")]]);
+                if own.body.is_some() && !own.postconditions.is_empty() {
+                    add(format!("enter {name}()"), vec![enter, values, vec![Part::text(")")]]);
+                }
             }
         }
         for id in schema.association_ids().filter(|&id| {
@@ -162,8 +166,9 @@ impl Classes {
                 });
             }
         }
-        if schema.operations.iter().any(|own| own.body.is_none()) {
-            forms.push(Form::plain("Checks", "opexit", "!opexit".into()));
+        if schema.operations.iter().any(|own| own.body.is_none() || !own.postconditions.is_empty())
+        {
+            forms.push(Form::plain("Checks", "leave the operation", "!opexit".into()));
         }
         forms.push(Form::plain("Checks", "check all", "check".into()));
         let names = self.checked_names();

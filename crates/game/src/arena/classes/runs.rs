@@ -8,12 +8,12 @@ use mutineer_class_models::{
 use mutineer_syntax::{Diagnostic, Diagnostics, Source};
 
 use super::Classes;
-use crate::arena::{Reading, Runnable, only};
+use crate::arena::{Reading, Runnable, affordable, only};
 use crate::replay::Frame;
 
 const LIMITS: Limits = Limits { steps: 5_000, allocation: 100_000, size: 10_000, depth: 100 };
 /// Of the whole state, since each step has the limits above anew.
-const MOST_OBJECTS: usize = 500;
+const MOST_OBJECTS: usize = 100;
 /// The values that a whole test may compute on the model. On a mutant it may compute ten times as many.
 const MOST_WORK: usize = 50_000;
 const MOST_SHOWN: usize = 40;
@@ -83,7 +83,7 @@ fn statements(statement: &Statement) -> usize {
 }
 
 impl Classes {
-    pub fn read(&self, source: &Source) -> Result<Reading, Diagnostics> {
+    pub fn read(&self, source: &Source, most: u32) -> Result<Reading, Diagnostics> {
         let mut diagnostics = Diagnostics::default();
         let tests = ClassTest::read(self.model.schema(), source, &mut diagnostics);
         let test = only(diagnostics.or_value(tests)?)?;
@@ -94,9 +94,19 @@ impl Classes {
             Step::Event { event: None, .. } => 0,
             _ => 1,
         });
-        let steps = steps.sum::<usize>().max(1);
+        let steps = affordable(steps.sum(), most)?;
+        if let Some((at, _)) = test
+            .steps
+            .iter()
+            .find(|(_, step)| self.by_events && !matches!(step, Step::Event { .. }))
+        {
+            return Err(Diagnostic::error("this model is tested by events")
+                .at(at.clone())
+                .hint("a game on it has no `!`, `?` or `check`")
+                .into());
+        }
         let (mut session, mut covers, mut failure) = (session(&self.model), Vec::new(), None);
-        for index in 0..test.steps.len().min(crate::arena::MOST_STEPS as usize + 1) {
+        for index in 0..test.steps.len() {
             match self.step(&test, index, &mut session, MOST_WORK) {
                 (places, Ok(())) => covers.extend(places),
                 (_, Err(Failure::Refused(why))) => {
@@ -111,7 +121,10 @@ impl Classes {
                 (_, Err(other)) => return Err(other.into_diagnostic().into()),
             }
         }
-        Ok(Reading { steps, covers, failure, runnable: Runnable::Steps(test) })
+        // A loop makes its objects no cheaper.
+        let steps = affordable(session.state().handle_count(), most)?.max(steps);
+        let spelt = test.steps.iter().map(|(at, _)| at.text().to_string()).collect();
+        Ok(Reading { spelt, steps, covers, failure, runnable: Runnable::Steps(test) })
     }
 
     /// Runs a step, and gives the places that it comes to.
