@@ -39,7 +39,8 @@ pub(crate) fn place(graph: &Graph, layout: &mut Layout) {
                 taken.iter().map(|other| area.overlap(*other)).sum::<f64>() + distance + misleads
             };
             let best = candidates(text, *end, *next).min_by(|a, b| cost(a).total_cmp(&cost(b)));
-            taken.extend(best.map(|(area, _)| area));
+            // With a margin, or two multiplicities would read as one.
+            taken.extend(best.map(|(area, _)| Rect { width: area.width + 24.0, ..area }));
             bundle.end_texts.extend(best.map(|(area, _)| (text.clone(), area)));
         }
     }

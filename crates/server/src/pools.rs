@@ -7,7 +7,7 @@ use tokio::sync::Semaphore;
 
 use crate::problem::Problem;
 
-/// Each hash takes 19 MB, which the allocator keeps for its thread.
+/// Each hash takes 46 MiB while it lasts.
 pub static HASHING: Pool = Pool::of(2);
 /// What someone waits for: reading an upload, tuning budgets, making puzzles, an export.
 pub static JOBS: Pool = Pool::of(2);

@@ -1,8 +1,8 @@
 //! Tokens, codes and passwords.
 
-use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use argon2::{Argon2, Params};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use sha2::{Digest, Sha256};
 
@@ -33,11 +33,15 @@ pub fn digest(secret: impl AsRef<[u8]>) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(secret))
 }
 
+/// One pass over 46 MiB. The system gets a block of that size back at once, whereas glibc keeps
+/// several of the default 19 MiB.
+fn hasher() -> Argon2<'static> {
+    Params::new(46 << 10, 1, 1, None).expect("these are within Argon2's bounds").into()
+}
+
 pub async fn hash(password: String) -> Result<String, Problem> {
     HASHING
-        .run(move || {
-            Argon2::default().hash_password(password.as_bytes()).map(|hash| hash.to_string())
-        })
+        .run(move || hasher().hash_password(password.as_bytes()).map(|hash| hash.to_string()))
         .await?
         .map_err(Problem::internal)
 }
@@ -47,9 +51,8 @@ pub async fn matches(password: String, hash: Option<String>) -> Result<bool, Pro
     let Some(hash) = hash else { return self::hash(password).await.map(|_| false) };
     HASHING
         .run(move || {
-            PasswordHash::new(&hash).is_ok_and(|hash| {
-                Argon2::default().verify_password(password.as_bytes(), &hash).is_ok()
-            })
+            PasswordHash::new(&hash)
+                .is_ok_and(|hash| hasher().verify_password(password.as_bytes(), &hash).is_ok())
         })
         .await
 }

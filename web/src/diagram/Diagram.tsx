@@ -34,7 +34,8 @@ export interface Highlights {
 
 const NO_EDITS: Api["Edit"][] = [];
 /** A diagram is fitted to its frame, but stays readable. */
-const [LEAST_SCALE, MOST_SCALE] = [0.55, 1.35];
+const [LEAST_ON_PHONE, LEAST_SCALE, MOST_SCALE] = [0.55, 0.75, 1.35];
+const PHONE_WIDTH = 400;
 const LEAST_DRAG = 8;
 
 function Badge({ count, at: [x, y] }: { count: number | undefined; at: Point }): ReactNode {
@@ -83,7 +84,12 @@ export function Diagram({
   }, [lit, edits, room, isEditor]);
 
   const bounds = union([box(sheet.bounds), ...marks.map((mark) => mark.label)], 10);
-  const scale = zoom * Math.max(LEAST_SCALE, Math.min(MOST_SCALE, (room[0] - 4) / bounds.width, (room[1] - 4) / bounds.height));
+  const scale =
+    zoom *
+    Math.max(
+      room[0] < PHONE_WIDTH ? LEAST_ON_PHONE : LEAST_SCALE,
+      Math.min(MOST_SCALE, (room[0] - 4) / bounds.width, (room[1] - 4) / bounds.height),
+    );
   const pointOf = ({ clientX, clientY }: PointerEvent): Point => {
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.current?.getScreenCTM()?.inverse());
     return [x, y];

@@ -21,6 +21,7 @@ import { mutantDetail, useViewed } from "./viewed";
 
 type Side = "attack" | "defence" | "claim";
 
+const WIDE_DIAGRAM = 750;
 const SIDES: Record<Side, string> = { attack: "Make a mutant", defence: "Write a test", claim: "Answer the claim" };
 
 /** What the player works on, and the choices. A pick holds until the turn or the claim changes. */
@@ -46,7 +47,7 @@ export function Table({ seat, isLive, course }: { seat: Seat; isLive: boolean; c
   const draft = useDraft(`mutant ${id} ${info.seat}`);
   const { mutant: shown, view, part, setPart } = useViewed(seat, side === "defence", draft.edits);
   const [picked, setPicked] = useState<Pick>();
-  const [isWide, setWide] = useState(false);
+  const [isWide, setWide] = useState((board.sheets[0]?.bounds[2] ?? 0) > WIDE_DIAGRAM);
   const [showing, show] = useState<Showing>();
   const looking = useAction();
   const model = useRef<HTMLElement>(null);
