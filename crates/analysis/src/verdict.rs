@@ -27,13 +27,17 @@ impl Verdict {
 }
 
 /// Why a mutant has its verdict, where that is more than the verdict says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reason {
     NotReached,
     Unreachable,
     SameBehaviour,
     TypeCheck,
     Timeout,
+    Crash,
+    FailsBuild,
+    Warning,
+    SameCode,
 }
 
 impl Reason {
@@ -43,6 +47,10 @@ impl Reason {
             Reason::Unreachable => "no run can reach it",
             Reason::TypeCheck => "a test no longer type-checks",
             Reason::Timeout => "a test runs into a limit",
+            Reason::Crash => "a test crashes",
+            Reason::FailsBuild => "a step of the build fails",
+            Reason::Warning => "a warning that the build treats as an error",
+            Reason::SameCode => "it compiles to the same optimised code",
             Reason::SameBehaviour => "nothing that is observed changes",
         }
     }

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use mutineer_source_mutation::Failure;
 use mutineer_syntax::{Diagnostic, Diagnostics};
 
 use crate::output::print_diagnostics;
@@ -11,7 +12,7 @@ Exit codes:
   0  done, also with warnings or survivors
   1  a finding: a failed test, a violated constraint, a difference, or a score under --min-score
   2  bad usage or bad input
-  3  `run` or `generate`: the tests fail on the model itself";
+  3  `run` or `generate`: the tests fail with no mutant";
 
 #[derive(Clone, Copy)]
 pub enum Outcome {
@@ -33,6 +34,15 @@ pub enum Stop {
 impl Stop {
     pub fn usage(message: impl Into<String>, hint: impl Into<String>) -> Stop {
         Diagnostic::error(message).hint(hint).into()
+    }
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Stop {
+        match failure {
+            Failure::BadInput(diagnostics) => Stop::BadInput(diagnostics),
+            Failure::TestsFail(diagnostics) => Stop::TestsFail(diagnostics),
+        }
     }
 }
 
@@ -58,9 +68,7 @@ pub fn code(result: Result<Outcome, Stop>) -> ExitCode {
         }
         Err(Stop::TestsFail(diagnostics)) => {
             print_diagnostics(&diagnostics);
-            anstream::eprintln!(
-                "No mutant was judged: the tests must pass on the model itself first."
-            );
+            anstream::eprintln!("No mutant was judged: the tests must pass without one first.");
             3
         }
     })

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod class_inputs;
+mod code_inputs;
 mod commands;
 mod exit;
 mod files;
@@ -18,8 +19,8 @@ use clap::{Parser, Subcommand};
 
 use crate::exit::{Outcome, Stop};
 
-/// Would your tests notice a mistake? Mutineer plants small faults in a model, runs your tests,
-/// and writes a test for each fault that they miss.
+/// Would your tests notice a mistake? Mutineer plants small faults in a model or in code, runs
+/// your tests, and shows each fault that they miss.
 #[derive(Parser)]
 #[command(name = "mutineer", version, after_help = exit::CODES)]
 struct Cli {

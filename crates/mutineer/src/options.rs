@@ -63,9 +63,9 @@ pub struct Mutating {
     /// For a class model: join this many faults in each mutant
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
     order: Option<u8>,
-    /// With --order: make this many such mutants
-    #[arg(long, value_name = "M", requires = "order", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    sample: u32,
+    /// For code, or with --order: take this many mutants at random [default with --order: 200]
+    #[arg(long, value_name = "M", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    sample: Option<u32>,
     #[command(flatten)]
     observation: Observation,
 }
@@ -93,12 +93,33 @@ impl Mutating {
             return Err(Diagnostic::error("--observe is for state machines")
                 .hint("a class model's tests say what they look at"));
         }
+        self.require_order_for_sample()?;
         Selection::named(&self.operators)
+    }
+
+    fn require_order_for_sample(&self) -> Result<(), Diagnostic> {
+        match (self.sample, self.order) {
+            (Some(_), None) => Err(Diagnostic::error("for a model, --sample needs --order")
+                .hint("all of a model's single faults are judged")),
+            _ => Ok(()),
+        }
+    }
+
+    /// The operators, and the size of a sample.
+    pub fn of_code(&self) -> Result<(OperatorSet, Option<usize>), Diagnostic> {
+        if self.observation.asked().is_some() || self.order().is_some() {
+            return Err(Diagnostic::error("--observe and --order are for models")
+                .hint("leave them out for code"));
+        }
+        let operators = OperatorSet::named(&mutineer_source_mutation::OPERATORS, &self.operators)?;
+        Ok((operators, self.sample.map(|size| size as usize)))
     }
 
     /// The number of faults in each mutant and the number of mutants, above the first order.
     pub fn order(&self) -> Option<(usize, usize)> {
-        self.order.filter(|&order| order > 1).map(|order| (order.into(), self.sample as usize))
+        self.order
+            .filter(|&order| order > 1)
+            .map(|order| (order.into(), self.sample.unwrap_or(200) as usize))
     }
 
     pub fn of<'m>(&self, machine: &'m Machine) -> Result<Mutation<'m>, Diagnostic> {
@@ -106,6 +127,7 @@ impl Mutating {
             return Err(Diagnostic::error("--order is for class models")
                 .hint("for several faults in a state machine, use `generate --complete`"));
         }
+        self.require_order_for_sample()?;
         let operators = OperatorSet::named(&OPERATORS, &self.operators)?;
         Mutation::new(machine, self.observation.of(machine)?, operators)
     }

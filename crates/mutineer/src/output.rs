@@ -86,11 +86,11 @@ pub fn write_file(
 
 /// Refuses to put a report where a model or tests belong, as when an option's value was left out.
 pub fn check_report_path(path: &Path) -> Result<(), Diagnostic> {
-    match FileKind::of(path) {
-        Ok(_) => {
-            Err(Diagnostic::error(format!("{} is named like a model or tests", path.display()))
-                .hint("give the output a file of its own, such as report.html or model.svg"))
-        }
-        Err(_) => Ok(()),
-    }
+    let kind = match FileKind::of(path) {
+        Ok(_) => "a model or tests",
+        Err(_) if mutineer_source_mutation::is_source(path) => "code",
+        Err(_) => return Ok(()),
+    };
+    Err(Diagnostic::error(format!("{} is named like {kind}", path.display()))
+        .hint("give the output a file of its own, such as report.html or model.svg"))
 }

@@ -26,3 +26,21 @@ pub fn with_progress<T>(task: &'static str, work: impl FnOnce(Progress) -> T) ->
     bar.finish_and_clear();
     result
 }
+
+/// For work that may run other programs for long without any progress to report.
+pub fn with_stage<T>(task: &'static str, work: impl FnOnce(Progress) -> T) -> T {
+    let style = |template| ProgressStyle::with_template(template).expect("the template is valid");
+    let bar = ProgressBar::no_length().with_style(style("{prefix} ({elapsed})")).with_prefix(task);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(PATIENCE);
+    }
+    let result = work(&|done, all| {
+        if bar.length().is_none() {
+            bar.set_style(style("{prefix} {wide_bar:.cyan/blue} {percent}% ({elapsed})"));
+            bar.set_length(all);
+        }
+        bar.set_position(done);
+    });
+    bar.finish_and_clear();
+    result
+}

@@ -8,6 +8,7 @@ use serde::ser::{SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use crate::Report;
+use crate::textual::function_rows;
 
 /// Whether a report lists each mutant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,9 @@ pub fn write_json(out: &mut dyn Write, report: &Report, listing: Listing) -> io:
     document.serialize_entry("counts", &counts)?;
     document.serialize_entry("operators", &operator_rows(report))?;
     document.serialize_entry("tests", &test_rows(report))?;
+    if let Some(text) = report.text {
+        document.serialize_entry("functions", &function_rows(report, text))?;
+    }
     if let Some(sets) = &summary.kill_sets {
         document.serialize_entry("subsuming", &sets.iter().len())?;
     }

@@ -1,4 +1,4 @@
-//! Reports of an analysis: terminal, JSON, HTML, JUnit and CSV. It knows no kind of subject.
+//! Reports of an analysis: terminal, JSON, HTML, JUnit, CSV and SARIF. It knows no kind of subject.
 
 mod csv;
 mod html;
@@ -6,7 +6,10 @@ mod illustrated;
 mod json;
 mod junit;
 mod report;
+mod sarif;
+mod stryker;
 mod terminal;
+mod textual;
 
 pub use csv::{spreadsheet_text, write_matrix};
 pub use html::write_html;
@@ -14,4 +17,7 @@ pub use illustrated::{Change, Illustrated, NewArrow};
 pub use json::{Listing, write_json};
 pub use junit::{Case, CaseResult, JUnit, write_junit};
 pub use report::{Extra, Report, percent};
+pub use sarif::write_sarif;
+pub use stryker::write_stryker;
 pub use terminal::{write_figures, write_screen, write_survivors};
+pub use textual::{Listed, Textual};

@@ -5,7 +5,7 @@ use mutineer_analysis::{
     Witness, WitnessSearch, Witnesses,
 };
 
-use crate::Illustrated;
+use crate::{Illustrated, Textual};
 
 #[derive(Clone, Copy)]
 pub struct Report<'a> {
@@ -17,6 +17,7 @@ pub struct Report<'a> {
     pub analysis: &'a Analysis,
     pub witnesses: Option<&'a dyn Witnesses>,
     pub picture: Option<&'a dyn Illustrated>,
+    pub text: Option<&'a dyn Textual>,
     pub extras: &'a [Extra],
 }
 
@@ -47,6 +48,11 @@ impl<'a> Report<'a> {
 
     pub(crate) fn operator_name(&self, mutant: Mutant) -> &'static str {
         self.subject().operators()[mutant.operator].name
+    }
+
+    /// Every mutant with the group that holds its verdict, if the groups were kept.
+    pub(crate) fn mutants(&self) -> impl Iterator<Item = (Mutant, &'a Group<'static>)> {
+        self.summary().sites.iter().flat_map(|site| self.analysis.mutants_at(site.site))
     }
 
     /// The operators that made mutants.

@@ -117,6 +117,7 @@ fn analysed(killers: Killers) -> (Number, Analysis) {
 fn written(killers: Killers, write: impl Fn(&mut dyn Write, &Report) -> io::Result<()>) -> String {
     let (judge, analysis) = analysed(killers);
     let report = Report {
+        text: None,
         extras: &[],
         title: "740",
         about: "a number",

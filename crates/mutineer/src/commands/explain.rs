@@ -18,7 +18,8 @@ pub struct Explain {
 
 impl Explain {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
-        let all = mutineer_subjects::operators();
+        let all =
+            [&mutineer_subjects::operators()[..], &mutineer_source_mutation::OPERATORS].concat();
         let chosen = match &self.operator {
             Some(name) => std::slice::from_ref(&all[Operator::find(&all, name)?]),
             None => &all[..],

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use mutineer_analysis::{Mutant, Site, Subject, mutant_id, mutants};
 use mutineer_report::Extra;
+use mutineer_source_mutation::is_source;
 use mutineer_syntax::Diagnostic;
 use mutineer_syntax::wording::{counted, grouped};
 use rayon::prelude::*;
@@ -13,6 +14,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::class_inputs::ClassInputs;
+use crate::code_inputs::Code;
 use crate::commands::convert::relative_path;
 use crate::exit::{Outcome, Stop};
 use crate::inputs::{Files, Inputs};
@@ -23,10 +25,10 @@ use crate::progress::with_progress;
 /// Each mutant is a whole file, so this is as much as `--out` writes.
 const MOST_BYTES_WRITTEN: u64 = 8 << 30;
 
-/// List a model's mutants, or write each as a file of its own
+/// List the mutants of a model or of code, or write each as a file of its own
 #[derive(Args)]
 pub struct Mutants {
-    /// A model; tests may be given as for `run`, and are not run
+    /// The same files as for `run`
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -40,16 +42,18 @@ pub struct Mutants {
     /// Replace files in that folder that hold something else
     #[arg(long, requires = "out")]
     force: bool,
+    #[command(flatten)]
+    code: Code,
 }
 
-/// The mutants of any kind of model.
+/// The mutants of any kind of subject.
 struct Listed<'a> {
     subject: &'a dyn Subject,
     total: u64,
-    /// About how long each file is, and its extension.
+    /// About how long each file is.
     size: usize,
-    extension: &'a OsStr,
-    text: &'a (dyn Fn(Mutant) -> Option<String> + Sync),
+    extension: &'a (dyn Fn(Mutant) -> &'a OsStr + Sync),
+    text: &'a (dyn Fn(Mutant) -> Option<Vec<u8>> + Sync),
     extras: Vec<Extra>,
 }
 
@@ -59,6 +63,7 @@ struct Row<'a> {
     operator: &'static str,
     element: &'a str,
     description: String,
+    file: Option<&'a str>,
     line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<String>,
@@ -66,6 +71,9 @@ struct Row<'a> {
 
 impl Mutants {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
+        if self.code.applies(&self.files)? {
+            return self.list_code(common);
+        }
         let files = Files::read(&self.files)?;
         if let Some(inputs) = ClassInputs::of(&files, &self.mutating, common)? {
             let (mutation, extension) =
@@ -73,13 +81,13 @@ impl Mutants {
             let size = mutation.model().schema().source().map_or(0, |source| source.text().len());
             let new = self.out.clone().unwrap_or_default().join("mutant");
             let moved = |import: &str| relative_path(&new, &inputs.path.with_file_name(import));
-            let text = &|mutant| mutation.text(mutant, &moved);
+            let text = &|mutant| mutation.text(mutant, &moved).map(String::into_bytes);
             return self.publish(
                 &Listed {
                     subject: mutation,
                     total: mutation.total(),
                     size,
-                    extension,
+                    extension: &|_| extension,
                     text,
                     extras: inputs.left_out(),
                 },
@@ -91,19 +99,37 @@ impl Mutants {
         let extension =
             model.mutant_extension().map_or(path.extension().unwrap_or_default(), AsRef::as_ref);
         let (size, text) = (model.machine.source().text().len(), &|mutant| {
-            Some(model.mutant_text(&mutation.build(mutant)))
+            Some(model.mutant_text(&mutation.build(mutant)).into_bytes())
         });
         self.publish(
             &Listed {
                 subject: &mutation,
                 total: mutation.total(),
                 size,
-                extension,
+                extension: &|_| extension,
                 text,
                 extras: Vec::new(),
             },
             common,
         )
+    }
+
+    fn list_code(&self, common: &Common) -> Result<Outcome, Stop> {
+        let survey =
+            self.code.survey(&self.files, &self.mutating, &Vec::from_iter(&self.out), common)?;
+        let mutation = &survey.mutation;
+        let sizes = mutation.files().iter().map(|file| file.source.text().len());
+        let listed = Listed {
+            subject: mutation,
+            total: mutation.total() as u64,
+            size: sizes.max().unwrap_or(0),
+            extension: &|mutant| {
+                Path::new(&mutation.file_of(mutant).path).extension().unwrap_or_default()
+            },
+            text: &|mutant| Some(mutation.bytes(mutant)),
+            extras: Vec::new(),
+        };
+        self.publish(&listed, common)
     }
 
     fn publish(&self, listed: &Listed, common: &Common) -> Result<Outcome, Stop> {
@@ -147,18 +173,23 @@ impl Mutants {
                 path: self
                     .out
                     .as_ref()
-                    .map(|folder| listed.path(folder, &id).display().to_string()),
+                    .map(|folder| listed.path(folder, mutant).display().to_string()),
                 id,
                 operator: subject.operators()[mutant.operator].name,
                 element: &site.element,
                 description: subject.describe(mutant),
+                file: site.location.as_ref().map(|location| location.file()),
                 line: site.location.as_ref().map(|location| location.line()),
             };
             if json {
                 out.write_all(if number > 0 { b"," } else { b"" })?;
                 serde_json::to_writer(&mut *out, &row)?;
             } else {
-                let line = row.line.map(|line| format!("line {line}")).unwrap_or_default();
+                let file = row.file.filter(|_| self.files.len() > 1 || self.files[0].is_dir());
+                let start = file
+                    .filter(|file| is_source(Path::new(file)))
+                    .map_or("line ".into(), |file| format!("{file}:"));
+                let line = row.line.map(|line| format!("{start}{line}")).unwrap_or_default();
                 writeln!(
                     out,
                     "{:<34}  {line:<9}  {}  —  {}",
@@ -192,11 +223,10 @@ impl Mutants {
             return Err(Stop::usage(message, hint));
         }
         let all: Vec<Mutant> = mutants(listed.subject).collect();
-        let path = |mutant: Mutant| listed.path(folder, &mutant_id(listed.subject, mutant));
+        let path = |mutant: Mutant| listed.path(folder, mutant);
         let text = listed.text;
         let differs = |mutant: &&Mutant| {
-            fs::read(path(**mutant))
-                .is_ok_and(|old| Some(old) != text(**mutant).map(String::into_bytes))
+            fs::read(path(**mutant)).is_ok_and(|old| Some(old) != text(**mutant))
         };
         if let Some(&clash) = (!self.force).then(|| all.par_iter().find_first(differs)).flatten() {
             let message = format!("{} exists and holds something else", path(clash).display());
@@ -212,7 +242,7 @@ impl Mutants {
                     let lacking =
                         || std::io::Error::other("the model's format cannot express this mutant");
                     write_file(&path(mutant), |out| {
-                        out.write_all(text(mutant).ok_or_else(lacking)?.as_bytes())
+                        out.write_all(&text(mutant).ok_or_else(lacking)?)
                     })
                 })
             })
@@ -247,7 +277,7 @@ fn summarise(listed: &Listed, json: bool) -> Result<(), Diagnostic> {
 }
 
 impl Listed<'_> {
-    fn path(&self, folder: &Path, id: &str) -> PathBuf {
-        folder.join(id).with_extension(self.extension)
+    fn path(&self, folder: &Path, mutant: Mutant) -> PathBuf {
+        folder.join(mutant_id(self.subject, mutant)).with_extension((self.extension)(mutant))
     }
 }

@@ -5,26 +5,30 @@ use std::path::PathBuf;
 use clap::Args;
 use mutineer_analysis::{Analysis, Judge, Killers, Options, analyse, mutants};
 use mutineer_class_mutation::{Picture, Search};
-use mutineer_report::{self as report, Listing, Report, percent};
+use mutineer_report::{self as report, Extra, Listing, Report, percent};
+use mutineer_source_mutation::Judging;
 use mutineer_state_machines::PreparedSuite;
+use mutineer_syntax::wording::listed;
 
 use super::test::Results;
 use crate::class_inputs::ClassInputs;
+use crate::code_inputs::Code;
 use crate::exit::{Outcome, Stop};
 use crate::inputs::{Files, Inputs};
 use crate::options::{Common, Mutating};
 use crate::output::{check_report_path, print, print_data, write_file};
 use crate::progress::with_progress;
 
-/// Mutate a model, run the tests on each mutant, and report what they miss
+/// Mutate a model or code, run the tests on each mutant, and report what they miss
 #[derive(Args)]
 pub struct Run {
-    /// A model and its tests: .tests or, for a class model, also scripts, .testsuite or XMI files
+    /// A model and its tests: .tests or, for a class model, also scripts, .testsuite or XMI files.
+    /// Or files and folders of C, C++ or Python
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
     mutating: Mutating,
-    /// List every survivor with a test that kills it, not just one screen
+    /// List every survivor, and not just one screen
     #[arg(long, conflicts_with_all = ["summary", "json"])]
     all: bool,
     /// Give the figures only, without the mutants
@@ -42,15 +46,30 @@ pub struct Run {
     /// Exit with 1 if the score is lower; a share such as 0.8, or a percentage such as 80%
     #[arg(long, value_name = "SCORE", value_parser = parse_score)]
     min_score: Option<f64>,
+    #[command(flatten)]
+    code: Code,
+    /// Write SARIF, with a result for each survivor
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    /// Write the JSON of mutation-testing-report-schema, which Stryker's viewers read
+    #[arg(long, value_name = "FILE")]
+    stryker: Option<PathBuf>,
 }
 
 type WriteReport = fn(&mut dyn Write, &Report) -> io::Result<()>;
 
 impl Run {
     pub fn execute(self, common: &Common) -> Result<Outcome, Stop> {
-        let writers: [WriteReport; 3] =
-            [report::write_html, report::write_junit, report::write_matrix];
-        let paths = [&self.html, &self.junit, &self.matrix].into_iter().zip(writers);
+        let writers: [WriteReport; 5] = [
+            report::write_html,
+            report::write_junit,
+            report::write_matrix,
+            report::write_sarif,
+            report::write_stryker,
+        ];
+        let paths = [&self.html, &self.junit, &self.matrix, &self.sarif, &self.stryker]
+            .into_iter()
+            .zip(writers);
         let files: Vec<_> =
             paths.filter_map(|(path, write)| Some((path.as_ref()?, write))).collect();
         files.iter().try_for_each(|(path, _)| check_report_path(path))?;
@@ -63,6 +82,15 @@ impl Run {
             ));
         }
 
+        if self.code.applies(&self.files)? {
+            return self.run_code(&files, common);
+        }
+        if self.sarif.is_some() || self.stryker.is_some() {
+            return Err(Stop::usage(
+                "--sarif and --stryker are for code",
+                "for a model, use --junit or --json",
+            ));
+        }
         let named = Files::read(&self.files)?;
         match ClassInputs::of(&named, &self.mutating, common)? {
             Some(inputs) => {
@@ -98,9 +126,10 @@ impl Run {
             analysis: &analysis,
             witnesses: Some(&mutation),
             picture: Some(&mutation),
+            text: None,
             extras: &[],
         };
-        self.publish(report, files, "every survivor", common)
+        self.publish(report, files, Some("every survivor"), common)
     }
 
     fn run_classes(
@@ -128,16 +157,51 @@ impl Run {
             analysis: &analysis,
             witnesses: Some(&search),
             picture: Some(&picture),
+            text: None,
             extras,
         };
-        self.publish(report, files, "the survivors, as far as it finds any", common)
+        self.publish(report, files, Some("the survivors, as far as it finds any"), common)
+    }
+
+    fn run_code(
+        &self,
+        files: &[(&PathBuf, WriteReport)],
+        common: &Common,
+    ) -> Result<Outcome, Stop> {
+        let outputs = Vec::from_iter(files.iter().map(|(path, _)| *path));
+        let survey = self.code.survey(&self.files, &self.mutating, &outputs, common)?;
+        let title = &listed(self.files.iter().map(|path| path.display()), 3);
+        if survey.mutation.total() == 0 && !self.code.allow_empty {
+            return Err(Stop::usage(
+                format!("no mutant can be made of {title}"),
+                "no code that is compiled fits the operators, functions and lines that were chosen; --allow-empty accepts that",
+            ));
+        }
+        let killers = if self.matrix.is_some() { Killers::All } else { Killers::First };
+        let Code { plain, prove, resume, .. } = self.code;
+        let verdicts = survey.judge(Judging { killers, plain, prove, resume })?;
+        let report = Report {
+            title,
+            about: &survey.about(),
+            judge: &verdicts,
+            analysis: &analyse(&verdicts, Options { killers, ..Options::default() }),
+            witnesses: None,
+            picture: None,
+            text: Some(&survey.mutation),
+            extras: &[Extra {
+                key: "judged_plainly",
+                value: verdicts.judged_plainly.into(),
+                sentence: String::new(),
+            }],
+        };
+        self.publish(report, files, None, common)
     }
 
     fn publish(
         &self,
         report: Report,
         files: &[(&PathBuf, WriteReport)],
-        killed: &str,
+        killed: Option<&str>,
         common: &Common,
     ) -> Result<Outcome, Stop> {
         for (path, write) in files {
@@ -158,7 +222,7 @@ impl Run {
         Ok(Outcome::finding_if(missed.is_some()))
     }
 
-    fn print(&self, report: &Report, killed: &str, common: &Common) -> Result<(), Stop> {
+    fn print(&self, report: &Report, killed: Option<&str>, common: &Common) -> Result<(), Stop> {
         let listing = if self.summary { Listing::Summary } else { Listing::EveryMutant };
         if common.json {
             return Ok(print_data(|out| report::write_json(out, report, listing))?);
@@ -169,7 +233,10 @@ impl Run {
                 (_, true) => report::write_survivors(out, report)?,
                 _ => report::write_screen(out, report)?,
             }
-            if report.analysis.summary.counts().survived > 0 && !self.summary {
+            if let Some(killed) = killed
+                && report.analysis.summary.counts().survived > 0
+                && !self.summary
+            {
                 writeln!(
                     out,
                     "\n`mutineer generate` on the same files writes tests that kill {killed}."

@@ -1,0 +1,177 @@
+//! The options for source code, and the request that they make with the files of a command line.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use clap::Args;
+use mutineer_analysis::Progress;
+use mutineer_source_mutation::{
+    Changes, Commands, Listener, Project, Request, Selection, Survey, is_source,
+};
+use mutineer_syntax::{Diagnostic, Source};
+
+use crate::exit::Stop;
+use crate::files::read_source;
+use crate::options::{Common, Mutating};
+use crate::output::print_diagnostics;
+use crate::progress::with_stage;
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Options for code")]
+pub struct Code {
+    /// The shell command that builds the project, in the current folder
+    #[arg(long, value_name = "CMD")]
+    build: Option<String>,
+    /// The shell command that runs the tests, and exits with 0 if they pass [default: that of
+    /// CMake, the Makefile or pytest]
+    #[arg(long, value_name = "CMD")]
+    test: Option<String>,
+    /// Mutate only these functions or classes, with commas between; `*` stands for any text
+    #[arg(long, value_name = "LIST", value_delimiter = ',', alias = "function")]
+    functions: Vec<String>,
+    /// Mutate only changed lines: those of a unified diff, of `-` for standard input, or since a
+    /// Git revision
+    #[arg(long, value_name = "DIFF")]
+    in_diff: Option<String>,
+    /// Exit with 0, and not with 2, if there is no mutant
+    #[arg(long)]
+    pub allow_empty: bool,
+    /// Mark survivors that compile to the same optimised code as equivalent
+    #[arg(long)]
+    pub prove: bool,
+    /// Keep the verdicts of an interrupted run, if no file of the project has changed
+    #[arg(long)]
+    pub resume: bool,
+    /// Take no shortcut: write each mutant, build it, and run the whole test command
+    #[arg(long)]
+    pub plain: bool,
+    /// Multiply the limits on a mutant's time, memory and output by this
+    #[arg(long, value_name = "FACTOR", value_parser = parse_factor)]
+    patience: Option<f64>,
+    /// Let the build, the tests and so the mutants write to this folder too
+    #[arg(long, value_name = "DIR")]
+    writable: Vec<PathBuf>,
+}
+
+impl Code {
+    /// Whether the files are code. If not, no option for code may be given.
+    pub fn applies(&self, files: &[PathBuf]) -> Result<bool, Stop> {
+        let is_code = files.iter().any(|path| is_source(path) || path.is_dir());
+        if !is_code && *self != Code::default() {
+            return Err(Stop::usage(
+                "an option for code was given, but no file of C, C++ or Python",
+                "a model needs none of the options that `--help` lists for code",
+            ));
+        }
+        Ok(is_code)
+    }
+
+    /// Copies the project and finds its mutants. `outputs` are what this command will write.
+    pub fn survey(
+        &self,
+        files: &[PathBuf],
+        mutating: &Mutating,
+        outputs: &[&PathBuf],
+        common: &Common,
+    ) -> Result<Survey<'static>, Stop> {
+        let given =
+            Commands { build: self.build.clone(), test: self.test.clone(), recognised: None };
+        let project = Project::locate(files, given)?;
+        let (operators, sample) = mutating.of_code()?;
+        let selection = Selection {
+            operators,
+            functions: self.functions.clone(),
+            changes: self
+                .in_diff
+                .as_deref()
+                .map(|diff| Changes::read(&read_diff(diff, &project.root)?))
+                .transpose()?,
+            sample: sample.map(|size| (size, common.seed)),
+        };
+        let writable = self
+            .writable
+            .iter()
+            .map(|folder| writable(folder, &project.root))
+            .collect::<Result<_, _>>()?;
+        let left_out = outputs.iter().flat_map(fs::canonicalize).collect();
+        announce(&project);
+        let patience = self.patience.unwrap_or(1.0);
+        Ok(Survey::new(Request { project, selection, writable, left_out, patience }, &Terminal)?)
+    }
+}
+
+fn announce(Project { root, commands: Commands { build, test, recognised }, .. }: &Project) {
+    if let Some(kind) = recognised {
+        let flags = [("--build", build), ("--test", test)];
+        let flags = flags.map(|(flag, line)| {
+            line.as_ref().map(|line| format!(" {flag} '{line}'")).unwrap_or_default()
+        });
+        anstream::eprintln!("Using {kind} in {root}:{}", flags.concat());
+    }
+}
+
+fn writable(folder: &Path, root: &str) -> Result<PathBuf, Diagnostic> {
+    let real = fs::canonicalize(folder).map_err(|error| {
+        Diagnostic::error(format!("cannot find {}: {error}", folder.display()))
+            .hint("--writable names a folder that exists")
+    })?;
+    if Path::new(root).starts_with(&real) || real.starts_with(root) {
+        let warning = format!(
+            "with --writable {}, a mutant could change your project's files",
+            folder.display()
+        );
+        print_diagnostics(&Diagnostic::warning(warning).into());
+    }
+    Ok(real)
+}
+
+fn read_diff(given: &str, root: &str) -> Result<Source, Diagnostic> {
+    if given == "-" {
+        let mut bytes = Vec::new();
+        io::Read::read_to_end(&mut io::stdin(), &mut bytes)
+            .map_err(|error| Diagnostic::error(format!("cannot read the diff: {error}")))?;
+        return Source::decode("the diff", bytes);
+    }
+    if fs::metadata(given).is_ok_and(|file| !file.is_dir()) {
+        return read_source(Path::new(given));
+    }
+    let options = [
+        "--no-optional-locks",
+        "diff",
+        "--no-color",
+        "--no-ext-diff",
+        "--relative",
+        "--end-of-options",
+    ];
+    match Command::new("git").args(options).args([given, "--"]).current_dir(root).output() {
+        Ok(done) if done.status.success() => {
+            Source::decode(&format!("`git diff {given}`"), done.stdout)
+        }
+        _ => Err(Diagnostic::error(format!("`{given}` is neither a file nor a Git revision"))
+            .hint("give --in-diff a diff, or a revision such as `main` or `origin/main...HEAD`")),
+    }
+}
+
+fn parse_factor(text: &str) -> Result<f64, &'static str> {
+    let factor = text.replace(',', ".").parse().ok();
+    factor
+        .filter(|factor| (0.01..=1000.0).contains(factor))
+        .ok_or("give a number from 0.01 to 1000")
+}
+
+struct Terminal;
+
+impl Listener for Terminal {
+    fn warn(&self, warning: Diagnostic) {
+        print_diagnostics(&warning.into());
+    }
+
+    fn tell(&self, news: &str) {
+        anstream::eprintln!("{news}");
+    }
+
+    fn during(&self, task: &'static str, work: &mut dyn FnMut(Progress)) {
+        with_stage(task, work);
+    }
+}

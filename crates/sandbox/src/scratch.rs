@@ -1,0 +1,87 @@
+//! The temporary folder of one job. It goes, with every process, when the job or the program ends.
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
+use std::{fs, thread};
+
+use rustix::process::{Resource, Rlimit, getpid, getrlimit, set_child_subreaper, setrlimit};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::{Sandbox, processes};
+
+static IN_USE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub struct Scratch {
+    folder: PathBuf,
+    writable: Vec<PathBuf>,
+    sandboxes: AtomicUsize,
+}
+
+impl Scratch {
+    /// Commands may also write to the `writable` folders. From now on, the program must start
+    /// processes only through this crate.
+    pub fn new(writable: Vec<PathBuf>) -> io::Result<Scratch> {
+        static PREPARED: OnceLock<io::Result<()>> = OnceLock::new();
+        PREPARED.get_or_init(prepare_process).as_ref().map_err(|error| error.kind())?;
+        let private = fs::Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix("mutineer-").permissions(private).tempdir()?;
+        let folder = fs::canonicalize(folder.keep())?;
+        IN_USE.lock().expect("no holder panics").push(folder.clone());
+        Ok(Scratch { folder, writable, sandboxes: AtomicUsize::new(0) })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn sandbox(&self) -> io::Result<Sandbox> {
+        Sandbox::new(&self.folder, self.sandboxes.fetch_add(1, Relaxed), &self.writable)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let mut in_use = IN_USE.lock().expect("no holder panics");
+        in_use.retain(|folder| *folder != self.folder);
+        if in_use.is_empty() {
+            processes::end_all(|| processes::children(getpid()));
+        }
+        _ = remove(&self.folder);
+    }
+}
+
+fn prepare_process() -> io::Result<()> {
+    set_child_subreaper(Some(getpid()))?;
+    // At a limit of exactly one byte, the kernel does not even start a crash reporter.
+    _ = setrlimit(Resource::Core, Rlimit { current: Some(1), ..getrlimit(Resource::Core) });
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+    thread::spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        // With these held, no other thread starts a process, or sees the end of one as a result.
+        let (in_use, _started) = (IN_USE.lock(), processes::started());
+        processes::end_all(|| processes::children(getpid()));
+        for folder in in_use.iter().flat_map(|folders| folders.iter()) {
+            // Another thread may still be copying into it.
+            (0..10).any(|_| remove(folder).is_ok());
+        }
+        _ = signal_hook::low_level::emulate_default_handler(signal);
+    });
+    Ok(())
+}
+
+/// Removes whatever is there, also folders that a command has made read-only.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Err(_) => Ok(()),
+        Ok(entry) if !entry.is_dir() => fs::remove_file(path),
+        Ok(_) => fs::remove_dir_all(path).or_else(|_| {
+            fs::set_permissions(path, fs::Permissions::from_mode(0o700))?;
+            fs::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
+            fs::remove_dir(path)
+        }),
+    }
+}

@@ -1,0 +1,158 @@
+//! The tests on the project as it is, and the limits that follow from what they take.
+
+use std::time::Duration;
+
+use mutineer_sandbox::{End, Finished, Limits, Sandbox, Usage};
+use mutineer_syntax::Diagnostic;
+
+use crate::bench::Bench;
+use crate::job::{Failure, Job};
+use crate::language::Plan;
+use crate::{CodeFile, suite::Test};
+
+/// A mutant may take this many times what the tests take without it.
+const HEADROOM: u32 = 10;
+const LEAST_CPU: Duration = Duration::from_secs(1);
+const LEAST_IDLE: Duration = Duration::from_secs(3);
+const LEAST_MEMORY: u64 = 1 << 30;
+const LEAST_OUTPUT: u64 = 16 << 20;
+
+/// Quick tests are repeated to see whether they are flaky.
+const RUNS: u32 = 5;
+const TIME_FOR_REPEATS: Duration = Duration::from_millis(300);
+
+/// For what has not run before.
+pub(crate) const FIRST_RUN: Limits = Limits {
+    cpu: Duration::from_secs(2 * 60 * 60),
+    idle: Duration::from_secs(10 * 60),
+    memory: 16 << 30,
+    output: 1 << 30,
+    file_size: 4 << 30,
+    processes: 2048,
+};
+
+pub(crate) fn limits(job: &Job, usual: Usage) -> Limits {
+    let time = |usual: Duration, least| (usual * HEADROOM).max(least).mul_f64(job.patience);
+    let bytes = |bytes: u64, least| (bytes.max(least) as f64 * job.patience) as u64;
+    Limits {
+        cpu: time(usual.cpu, LEAST_CPU),
+        idle: time(usual.wall, LEAST_IDLE),
+        memory: bytes(usual.memory * 4, LEAST_MEMORY),
+        output: bytes(usual.output * u64::from(HEADROOM), LEAST_OUTPUT),
+        file_size: bytes(0, 1 << 30),
+        ..FIRST_RUN
+    }
+}
+
+/// A first build may have had little to do, and the one after an edit may rebuild all.
+pub(crate) fn build_limits(job: &Job) -> Limits {
+    let Limits { cpu, idle, .. } = limits(job, job.build_usage.max(job.compiling_tests_usage));
+    Limits { cpu: cpu.max(LEAST_CPU * 60), idle: idle.max(LEAST_IDLE * 10), ..FIRST_RUN }
+}
+
+pub(crate) struct Baseline {
+    /// The test command as one test.
+    pub whole: Test,
+    pub usage: Usage,
+}
+
+impl Baseline {
+    pub fn take(job: &Job) -> Result<Baseline, Failure> {
+        let whole = Test::whole(job).ok_or_else(|| {
+            Diagnostic::error("cannot tell how the tests are run").hint(
+                "give --test CMD and, if it needs one, --build CMD; CMake with CTest, \
+                 and a Makefile with `test` or `check`, are recognised",
+            )
+        })?;
+        let mut baseline = Baseline { whole, usage: Usage::default() };
+        baseline.usage = job.during("Testing", |_| baseline.repeat(job, TIME_FOR_REPEATS))?;
+        Ok(baseline)
+    }
+
+    /// After a failure elsewhere, finds out whether the tests themselves are to blame.
+    pub fn confirm(&self, job: &Job) -> Result<(), Failure> {
+        self.repeat(job, self.usage.wall * 3 + LEAST_IDLE).map(drop)
+    }
+
+    fn repeat(&self, job: &Job, time: Duration) -> Result<Usage, Failure> {
+        let mut bench = Bench::new(job, &job.master)?;
+        let (mut usage, mut spent, mut failure, mut passes) =
+            (Usage::default(), Duration::ZERO, None, 0);
+        let mut runs = 0;
+        while runs < RUNS && (spent < time || (failure.is_some() && runs < 3)) {
+            let finished = bench.sandbox.run(&self.whole.command, &FIRST_RUN)?;
+            (usage, spent, runs) =
+                (usage.max(finished.usage), spent + finished.usage.wall, runs + 1);
+            match finished.end {
+                End::Exited(0) => passes += 1,
+                End::Stopped(_) => {
+                    return Err(failed(job, &bench.sandbox, &self.whole.name, finished));
+                }
+                _ => failure = Some(failed(job, &bench.sandbox, &self.whole.name, finished)),
+            }
+            bench.restore()?;
+        }
+        match failure {
+            None => Ok(usage),
+            Some(Failure::TestsFail(failure)) if passes > 0 => {
+                let flaky = format!(
+                    "the tests are flaky: they passed in {passes} of {runs} runs with no mutant"
+                );
+                let output = failure.into_iter().flat_map(|failure| failure.notes.clone());
+                let hint =
+                    "a flaky test kills mutants by chance; fix it, or leave it out of --test";
+                Err(Failure::TestsFail(Diagnostic::error(flaky).notes(output).hint(hint).into()))
+            }
+            Some(failure) => Err(failure),
+        }
+    }
+
+    /// Shows that the tests run our copy, by making every program that loads it fail.
+    pub fn force_failure(
+        &self,
+        job: &Job,
+        plan: &dyn Plan,
+        files: &[CodeFile],
+    ) -> Result<(), Failure> {
+        let bench = Bench::new(job, &job.master)?;
+        files.iter().try_for_each(|file| bench.write(file, &plan.sabotaged(file)))?;
+        plan.prepare_build(&bench)?;
+        for line in job.commands.build.iter().chain(&job.commands.test) {
+            if !bench.sandbox.run(&job.shell(line), &build_limits(job))?.succeeded() {
+                return Ok(());
+            }
+        }
+        Err(not_our_copy())
+    }
+}
+
+pub(crate) fn not_our_copy() -> Failure {
+    Diagnostic::error("the tests pass even when the code is made to fail")
+        .hint(
+            "they must use the files that you named, from this folder and not an installed copy; \
+             the build must rebuild what changes; and a failed test must exit with a code other than 0",
+        )
+        .into()
+}
+
+/// A command that failed on the project as it is.
+pub(crate) fn failed(job: &Job, sandbox: &Sandbox, line: &str, finished: Finished) -> Failure {
+    let output = job.last_lines(sandbox);
+    let says = |words: &str| output.iter().any(|line| line.contains(words));
+    let hint = if finished.end == End::Exited(127) {
+        "a program was not found; check --build and --test, which run in the project's folder"
+            .into()
+    } else if says("Permission denied") {
+        "commands may write only to their copy of the project and to $TMPDIR; --writable DIR allows more".into()
+    } else {
+        format!(
+            "if it works by hand: it ran in a copy of {}, where `..` is empty and only that copy and \
+             $TMPDIR can be written to; --writable DIR allows more",
+            job.root
+        )
+    };
+    let error = Diagnostic::error(format!("`{line}` {} with no mutant", finished.end));
+    Failure::TestsFail(
+        error.notes((!output.is_empty()).then(|| output.join("\n"))).hint(hint).into(),
+    )
+}

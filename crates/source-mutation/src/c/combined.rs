@@ -1,0 +1,203 @@
+//! The text that holds every mutant that can share a build, each behind a switch.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::io;
+
+use mutineer_syntax::{Span, TextEdit, apply_edits};
+
+use super::state::write_runtime;
+use super::unit::{Counter, Form, Found, Unit};
+use crate::CodeFile;
+use crate::bench::Bench;
+
+/// File names for `#line`, each followed by a number. They make the compiler say what is at fault.
+pub(super) mod tag {
+    pub const PREFIX: &str = "mutineer-";
+    /// A mutant's copy of its unit.
+    pub const MUTANT: &str = "mutant";
+    pub const NEED: &str = "need";
+    /// The claim that a mutant keeps the type of its unit.
+    pub const TYPE: &str = "type";
+    pub const UNIT: &str = "unit";
+    pub const FILE: &str = "file";
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// File names and line numbers stay as they are, since the code can see them.
+    Running,
+    Checking {
+        is_cpp: bool,
+    },
+}
+
+pub(super) struct Combined<'a> {
+    files: &'a [CodeFile],
+    found: &'a [Found],
+    counters: &'a [Counter],
+    /// Each with its file and its mutants.
+    pub units: Vec<(usize, Unit, Vec<usize>)>,
+}
+
+#[derive(Clone, Copy)]
+enum Piece {
+    Counter(&'static str),
+    Unit(usize),
+}
+
+impl<'a> Combined<'a> {
+    pub fn new(files: &'a [CodeFile], found: &'a [Found], counters: &'a [Counter]) -> Combined<'a> {
+        let mut units: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (mutant, (candidate, fit)) in found.iter().enumerate() {
+            if let Some(unit) = fit.unit {
+                units.entry((candidate.file, unit)).or_default().push(mutant);
+            }
+        }
+        let units = units.into_iter().map(|((file, unit), mutants)| (file, unit, mutants));
+        Combined { files, found, counters, units: units.collect() }
+    }
+
+    pub fn write(&self, bench: &Bench, purpose: Purpose) -> io::Result<()> {
+        let runtime = write_runtime(&bench.sandbox, self.units.len())?;
+        for (number, file) in self.files.iter().enumerate() {
+            let counters = self.counters.iter().filter(|counter| counter.file == number);
+            let counters = counters.map(|counter| {
+                (Span { start: counter.at, end: counter.at }, Piece::Counter(counter.code))
+            });
+            let units = self.units.iter().enumerate().filter(|(_, (file, ..))| *file == number);
+            let mut pieces: Vec<_> = counters
+                .chain(units.map(|(unit, (_, whole, _))| (whole.span, Piece::Unit(unit))))
+                .collect();
+            pieces.sort_by_key(|(span, _)| (span.start, span.end > span.start, Reverse(span.end)));
+            let mut out = Out {
+                combined: self,
+                file,
+                purpose,
+                text: format!("#include \"{runtime}\"\n#line 1"),
+            };
+            if purpose != Purpose::Running {
+                _ = write!(out.text, " \"{}{}-{number}\"", tag::PREFIX, tag::FILE);
+            }
+            out.text.push('\n');
+            let start = file.text().len() - file.text().trim_start_matches('\u{feff}').len();
+            out.copy((start..file.text().len()).into(), &pieces, (tag::FILE, number));
+            bench.write(file, &out.text)?;
+        }
+        Ok(())
+    }
+}
+
+struct Out<'a> {
+    combined: &'a Combined<'a>,
+    file: &'a CodeFile,
+    purpose: Purpose,
+    text: String,
+}
+
+type Tag = (&'static str, usize);
+
+impl Out<'_> {
+    /// Copies a part of the file, with the `pieces` that lie in it.
+    fn copy(&mut self, mut rest: Span, mut pieces: &[(Span, Piece)], tag: Tag) {
+        while let Some((&(span, piece), later)) = pieces.split_first() {
+            let (inner, later) =
+                later.split_at(later.partition_point(|(next, _)| next.start < span.end));
+            self.text += self.file.source.slice(Span { start: rest.start, end: span.start });
+            match piece {
+                Piece::Counter(code) => self.text += code,
+                Piece::Unit(unit) => {
+                    self.unit(unit, inner);
+                    self.mark(span.end, tag, span);
+                }
+            }
+            (rest.start, pieces) = (span.end, later);
+        }
+        self.text += self.file.source.slice(rest);
+    }
+
+    /// Says that what follows stands at `offset`. A `unit` of one line can stay on that line.
+    fn mark(&mut self, offset: u32, (kind, number): Tag, unit: Span) {
+        let line = self.file.line(offset);
+        _ = match self.purpose {
+            Purpose::Running if self.file.lines(unit).count() == 1 => Ok(()),
+            Purpose::Running => write!(self.text, "\n#line {line}\n"),
+            Purpose::Checking { .. } => {
+                write!(self.text, "\n#line {line} \"{}{kind}-{number}\"\n", tag::PREFIX)
+            }
+        };
+    }
+
+    fn unit(&mut self, number: usize, inner: &[(Span, Piece)]) {
+        let (_, Unit { span, form }, mutants) = &self.combined.units[number];
+        let (span, own) = (*span, (tag::UNIT, number));
+        // Around each copy, and around the choices between them.
+        let [open, close, start, then, otherwise] = match form {
+            Form::Statement => ["{", "}", "if(", ")", "else "],
+            Form::Condition => ["((", ")?1:0)", "(", ")?", ":"],
+            Form::Effect => ["(void)(", ")", "(", ")?", ":"],
+            Form::Value => ["(", ")", "(", ")?", ":"],
+        };
+        let [enter, leave] = if *form == Form::Statement { ["{", "}"] } else { ["(", ")"] };
+        self.mark(span.start, own, span);
+        _ = write!(self.text, "{enter}{start}MUTINEER_ON({number})");
+        if let Purpose::Checking { is_cpp } = self.purpose {
+            self.questions(number, is_cpp);
+        }
+        self.text.extend([then, enter]);
+        for (position, &mutant) in mutants.iter().enumerate() {
+            let is_last = position + 1 == mutants.len();
+            if !is_last {
+                _ = write!(self.text, "{start}MUTINEER_IS({mutant}){then}");
+            }
+            self.mark(span.start, (tag::MUTANT, mutant), span);
+            let copy = self.edited(mutant, span);
+            self.text.extend([open, &copy, close]);
+            self.mark(span.start, own, span);
+            self.text += if is_last { leave } else { "" };
+            self.text += otherwise;
+        }
+        self.text += open;
+        self.copy(span, inner, own);
+        self.text.extend([close, leave]);
+    }
+
+    /// Expressions that compile only if the operands have the types that the mutants need.
+    fn questions(&mut self, number: usize, is_cpp: bool) {
+        let (_, Unit { span, form }, mutants) = &self.combined.units[number];
+        let mut asked = Vec::new();
+        self.text += "&&(";
+        for &mutant in mutants {
+            let need = self.combined.found[mutant].1.need.as_ref();
+            if let Some(need) = need.filter(|need| !asked.contains(need)) {
+                asked.push(need);
+                self.ask(need, (tag::NEED, mutant), *span);
+            }
+            if *form == Form::Value {
+                let (old, new) = (self.file.source.slice(*span), self.edited(mutant, *span));
+                // In C, a value is promoted alike whether or not it passes through `?:`.
+                let same = match is_cpp {
+                    true => format!("__is_same(__decltype(({old})),__decltype(({new})))"),
+                    false => format!(
+                        "__builtin_types_compatible_p(__typeof__(1?({old}):({old})),__typeof__(1?({new}):({new})))"
+                    ),
+                };
+                self.ask(&format!("char[{same}?1:-1]"), (tag::TYPE, mutant), *span);
+            }
+        }
+        self.mark(span.start, (tag::UNIT, number), *span);
+        self.text += "1)";
+    }
+
+    fn ask(&mut self, operand: &str, tag: Tag, unit: Span) {
+        self.mark(unit.start, tag, unit);
+        _ = write!(self.text, "(void)sizeof({operand}),");
+    }
+
+    fn edited(&self, mutant: usize, unit: Span) -> String {
+        let TextEdit { span, replacement } = self.combined.found[mutant].0.edit.clone();
+        let span = Span { start: span.start - unit.start, end: span.end - unit.start };
+        apply_edits(self.file.source.slice(unit), vec![TextEdit { span, replacement }])
+    }
+}

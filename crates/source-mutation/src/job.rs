@@ -1,0 +1,177 @@
+//! One job's scratch copy of the project, and what all its benches share.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use mutineer_analysis::Progress;
+use mutineer_sandbox::{Command, Import, Sandbox, Scratch, Usage, rewrite};
+use mutineer_syntax::{Diagnostic, Diagnostics};
+use walkdir::WalkDir;
+
+use crate::bench::Spare;
+use crate::{Commands, Request};
+
+/// Hears what a job has to say while it runs.
+pub trait Listener: Sync {
+    fn warn(&self, warning: Diagnostic);
+
+    fn tell(&self, news: &str);
+
+    /// Calls `work`, which may take long, with a way to report its progress.
+    fn during(&self, task: &'static str, work: &mut dyn FnMut(Progress));
+}
+
+pub enum Failure {
+    BadInput(Diagnostics),
+    /// The project does not build, or its tests fail, with no mutant in it.
+    TestsFail(Diagnostics),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Failure {
+        Failure::BadInput(diagnostic.into())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Diagnostic::error(format!("cannot work in the scratch folder: {error}"))
+            .hint("set TMPDIR to a folder with room, where programs may run")
+            .into()
+    }
+}
+
+pub(crate) struct Job<'a> {
+    pub listener: &'a dyn Listener,
+    /// The user's folder.
+    pub root: String,
+    /// As the user knows them.
+    pub given: Commands,
+    /// As they run in a sandbox.
+    pub commands: Commands,
+    pub environment: Vec<(String, String)>,
+    /// The project with no mutant, built. Benches are copies of it.
+    pub master: Sandbox,
+    pub build_usage: Usage,
+    /// What the test command took at first, if it compiles.
+    pub compiling_tests_usage: Usage,
+    /// The files that tell a build system what to do, from the project's folder.
+    pub build_files: Vec<PathBuf>,
+    pub fingerprint: u64,
+    /// Multiplies the limits.
+    pub patience: f64,
+    pub spare_benches: Spare,
+    scratch: Scratch,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(request: &Request, listener: &'a dyn Listener) -> Result<Job<'a>, Failure> {
+        let (root, given) = (request.project.root.clone(), request.project.commands.clone());
+        let mut writable = request.writable.clone();
+        // Python's multiprocessing keeps its locks there.
+        writable
+            .extend(Some("/dev/shm".into()).filter(|memory| !Path::new(&root).starts_with(memory)));
+        let scratch = Scratch::new(writable)?;
+        let master = scratch.sandbox()?;
+        let copy = project_folder(&master, &root);
+        let left_out = [&request.left_out[..], &[scratch.folder().into()]].concat();
+        let import = Import { from: &root, to: &copy, left_out: &left_out };
+        let fingerprint = import.copy().map_err(|error| {
+            Diagnostic::error(format!("cannot copy the project in {root}: {error}"))
+                .hint("start in the project's own folder, with room for it in TMPDIR")
+        })?;
+        let build_files = build_files(&copy);
+        for path in &build_files {
+            rewrite(&Path::new(&copy).join(path), |text| Ok(import.relocated(text)))?;
+        }
+        let moved =
+            |command: &Option<String>| command.as_deref().map(|text| import.relocated(text));
+        let commands = Commands { build: moved(&given.build), test: moved(&given.test), ..given };
+        let (environment, build_usage, compiling_tests_usage, spare_benches) = Default::default();
+        let patience = request.patience;
+        Ok(Job {
+            listener,
+            root,
+            given,
+            commands,
+            environment,
+            master,
+            build_usage,
+            compiling_tests_usage,
+            spare_benches,
+            build_files,
+            fingerprint,
+            patience,
+            scratch,
+        })
+    }
+
+    pub fn sandbox(&self) -> io::Result<Sandbox> {
+        self.scratch.sandbox()
+    }
+
+    /// The project's folder in a sandbox.
+    pub fn folder(&self, sandbox: &Sandbox) -> String {
+        project_folder(sandbox, &self.root)
+    }
+
+    /// Makes each path into the user's project a path into the copy.
+    pub fn relocated(&self, text: &str) -> String {
+        Import { from: &self.root, to: &self.folder(&self.master), left_out: &[] }.relocated(text)
+    }
+
+    pub fn command(&self, words: Vec<String>) -> Command {
+        Command { words, folder: self.folder(&self.master), environment: self.environment.clone() }
+    }
+
+    pub fn shell(&self, line: &str) -> Command {
+        self.command(vec!["/bin/sh".into(), "-c".into(), line.into()])
+    }
+
+    pub fn during<T>(&self, task: &'static str, work: impl FnOnce(Progress) -> T) -> T {
+        let (mut work, mut result) = (Some(work), None);
+        self.listener.during(task, &mut |progress| result = work.take().map(|work| work(progress)));
+        result.expect("the listener calls the work")
+    }
+
+    /// The end of what the last command printed, with paths as the user knows them.
+    pub fn last_lines(&self, sandbox: &Sandbox) -> Vec<String> {
+        const LINES: usize = 20;
+        const COLUMNS: usize = 300;
+        let output = sandbox.output().unwrap_or_default();
+        let output = String::from_utf8_lossy(&output).replace(&self.folder(sandbox), &self.root);
+        let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+        let shown = |line: &&str| line.chars().filter(|c| !c.is_control()).take(COLUMNS).collect();
+        lines[lines.len().saturating_sub(LINES)..].iter().map(shown).collect()
+    }
+}
+
+/// The copy keeps the folder's name, on which a package's name can rest.
+fn project_folder(sandbox: &Sandbox, root: &str) -> String {
+    let name = root.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("root");
+    format!("{}/project/{name}", sandbox.folder())
+}
+
+/// Such files may name the project by its whole path. In others, such a text may be data.
+fn build_files(folder: &str) -> Vec<PathBuf> {
+    const NAMES: [&str; 7] = [
+        "Makefile",
+        "makefile",
+        "GNUmakefile",
+        "CMakeCache.txt",
+        "CMakeLists.txt",
+        "config.status",
+        "libtool",
+    ];
+    const EXTENSIONS: [&str; 10] =
+        ["mk", "make", "cmake", "ninja", "d", "Po", "Plo", "la", "tcl", "sh"];
+    let files =
+        WalkDir::new(folder).into_iter().flatten().filter(|file| file.file_type().is_file());
+    let paths = files.filter_map(|file| Some(file.path().strip_prefix(folder).ok()?.to_owned()));
+    let is_build_file = |path: &PathBuf| {
+        NAMES.iter().any(|name| path.ends_with(name))
+            || EXTENSIONS.iter().any(|known| path.extension().is_some_and(|own| own == *known))
+            || path.iter().any(|part| part == "CMakeFiles")
+    };
+    paths.filter(is_build_file).collect()
+}

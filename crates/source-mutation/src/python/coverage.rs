@@ -1,0 +1,124 @@
+//! Which tests can notice a change on a line.
+//!
+//! The suite is traced forwards and backwards. Where the two differ, a test has left something for
+//! others, such as a cached result or a shared fixture, and so any test may notice.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use mutineer_sandbox::Usage;
+
+use super::plugin::{Run, Trace};
+
+type Reaching = BTreeMap<(usize, usize), BTreeSet<u32>>;
+
+pub(super) struct Coverage {
+    /// In the order in which pytest runs them.
+    pub names: Vec<String>,
+    /// What comes before the tests, and then each test.
+    runs: Vec<Run>,
+    at_import: BTreeSet<(usize, usize)>,
+    forwards: Reaching,
+    /// `None` if the tests pass only in their own order.
+    backwards: Option<Reaching>,
+    opaque: Vec<u32>,
+}
+
+pub(super) struct Needed {
+    /// The likeliest killer first.
+    pub tests: Vec<u32>,
+    /// Whether all other tests must run after them.
+    pub is_whole: bool,
+    pub runs_at_import: bool,
+}
+
+impl Coverage {
+    pub fn new(forwards: Trace, backwards: Option<Trace>) -> Coverage {
+        let runs = forwards.runs;
+        let names: Vec<_> = runs.iter().skip(1).map(|run| run.name.clone()).collect();
+        let numbers: BTreeMap<_, _> = names.iter().zip(0..).collect();
+        let reaching = |runs: &[Run]| {
+            let mut reaching = Reaching::new();
+            for run in runs.iter().skip(1) {
+                let test = *numbers.get(&run.name)?;
+                run.lines
+                    .iter()
+                    .for_each(|&line| _ = reaching.entry(line).or_default().insert(test));
+            }
+            Some(reaching).filter(|_| numbers.len() == names.len())
+        };
+        Coverage {
+            at_import: runs[0].lines.iter().copied().collect(),
+            forwards: reaching(&runs).unwrap_or_default(),
+            backwards: backwards.and_then(|trace| reaching(&trace.runs)),
+            opaque: runs[1..]
+                .iter()
+                .zip(0..)
+                .filter(|(run, _)| run.is_opaque)
+                .map(|(_, test)| test)
+                .collect(),
+            names: names.clone(),
+            runs,
+        }
+    }
+
+    /// Whether each test has a name of its own, without which none can be asked for.
+    pub fn has_distinct_names(&self) -> bool {
+        BTreeSet::from_iter(&self.names).len() == self.names.len()
+    }
+
+    pub fn can_reorder(&self) -> bool {
+        self.backwards.is_some()
+    }
+
+    /// `None` if no test reaches the lines.
+    pub fn needed(&self, file: usize, lines: &RangeInclusive<usize>) -> Option<Needed> {
+        let range = (file, *lines.start())..=(file, *lines.end());
+        let tests = |reaching: &Reaching| {
+            BTreeSet::from_iter(reaching.range(range.clone()).flat_map(|(_, tests)| tests).copied())
+        };
+        let (forwards, backwards) = (tests(&self.forwards), self.backwards.as_ref().map(tests));
+        let runs_at_import = self.at_import.range(range.clone()).next().is_some();
+        if !runs_at_import && forwards.is_empty() && self.opaque.is_empty() {
+            return None;
+        }
+        let is_whole = runs_at_import || backwards.as_ref() != Some(&forwards);
+        let mut tests = Vec::from_iter(forwards.iter().copied().filter(|_| self.can_reorder()));
+        tests = self.varied(tests);
+        tests.extend(
+            self.opaque.iter().filter(|test| self.can_reorder() && !forwards.contains(test)),
+        );
+        Some(Needed { tests, is_whole, runs_at_import })
+    }
+
+    /// Tests that run the same lines tend to fail together, so one of each kind comes first. Among
+    /// those, a test that runs little else is likely to be about these lines.
+    fn varied(&self, tests: Vec<u32>) -> Vec<u32> {
+        let mut alike = BTreeMap::new();
+        let mut ranked = Vec::from_iter(tests.into_iter().map(|test| {
+            let run = &self.runs[test as usize + 1];
+            let kind = (run.name.split('[').next(), run.lines.len());
+            let turn: usize = *alike.entry(kind).and_modify(|turn| *turn += 1).or_default();
+            (turn.min(1), if turn == 0 { run.lines.len() } else { 0 }, test)
+        }));
+        ranked.sort_unstable();
+        ranked.into_iter().map(|(.., test)| test).collect()
+    }
+
+    /// What these tests take or, without any, the whole suite. A shared fixture was set up by the
+    /// first test that needed it, so the slowest of all is added.
+    pub fn usage(&self, tests: Option<&[u32]>) -> Usage {
+        let seconds = |time: fn(&Run) -> f64| {
+            let own: f64 = match tests {
+                Some(tests) => tests.iter().map(|&test| time(&self.runs[test as usize + 1])).sum(),
+                None => self.runs.iter().map(time).sum(),
+            };
+            let slowest = self.runs[1..].iter().map(time).fold(0.0, f64::max);
+            Duration::try_from_secs_f64(own + slowest).unwrap_or_default()
+        };
+        // The time of a process that a test starts shows only on the wall clock.
+        let cpu = seconds(|run| if run.is_opaque { run.wall } else { run.cpu });
+        Usage { cpu, wall: seconds(|run| run.wall), ..Usage::default() }
+    }
+}

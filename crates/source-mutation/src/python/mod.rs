@@ -1,0 +1,121 @@
+//! Python. With pytest, each mutant is judged in a fork; any other test command runs whole.
+
+mod coverage;
+mod faults;
+mod plugin;
+mod shortcut;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use self::faults::Reach;
+use crate::baseline::{FIRST_RUN, failed};
+use crate::job::{Failure, Job};
+use crate::language::{Judgement, Language, Obstacle, Plan, Shortcut, Study};
+use crate::mutation::Candidate;
+use crate::tree::not_parsed;
+use crate::{CodeFile, Commands, Selection};
+
+const PROJECT_FILES: [&str; 6] =
+    ["pyproject.toml", "pytest.ini", ".pytest.ini", "setup.cfg", "setup.py", "tox.ini"];
+
+pub(crate) struct Python;
+
+struct Survey {
+    /// By mutant.
+    reaches: Vec<Reach>,
+}
+
+impl Language for Python {
+    fn extensions(&self) -> &'static [(&'static str, &'static str)] {
+        &[("py", "python")]
+    }
+
+    fn recognise(&self, folder: &Path) -> Option<Commands> {
+        PROJECT_FILES.iter().any(|name| folder.join(name).exists()).then(|| self.assume(folder))?
+    }
+
+    fn assume(&self, folder: &Path) -> Option<Commands> {
+        let own = [".venv/bin/python", "venv/bin/python"]
+            .into_iter()
+            .find(|python| folder.join(python).exists());
+        let python = own.filter(|_| env::var_os("VIRTUAL_ENV").is_none()).unwrap_or("python3");
+        Some(Commands {
+            build: None,
+            test: Some(format!("{python} -m pytest")),
+            recognised: Some("pytest"),
+        })
+    }
+
+    fn survey(
+        &self,
+        job: &mut Job,
+        files: &[CodeFile],
+        selection: &Selection,
+    ) -> Result<(Vec<Candidate>, Box<dyn Plan>), Failure> {
+        job.environment.extend(environment(job, files));
+        if let Some((line, given)) = job.commands.build.as_ref().zip(job.given.build.as_ref()) {
+            let finished =
+                job.during("Building", |_| job.master.run(&job.shell(line), &FIRST_RUN))?;
+            if !finished.succeeded() {
+                return Err(failed(job, &job.master, given, finished));
+            }
+            job.build_usage = finished.usage;
+        }
+        let mut found = Vec::new();
+        for (number, file) in files.iter().enumerate() {
+            let (own, unparsed) = faults::find(number, file);
+            found.extend(own);
+            not_parsed(file, &unparsed).into_iter().for_each(|warning| job.listener.warn(warning));
+        }
+        selection.apply(&job.root, files, &mut found)?;
+        selection.draw(&mut found);
+        let (candidates, reaches) = found.into_iter().unzip();
+        Ok((candidates, Box::new(Survey { reaches })))
+    }
+}
+
+/// Our copy must come before an installed one, also an editable one that leads to the user's files.
+fn environment(job: &Job, files: &[CodeFile]) -> Vec<(String, String)> {
+    let folder = PathBuf::from(job.folder(&job.master));
+    let import_root = |file: &CodeFile| {
+        let path = folder.join(&file.path);
+        let mut folders =
+            path.ancestors().skip(1).take_while(|above| above.starts_with(job.master.folder()));
+        let is_package = |above: &Path| above.join("__init__.py").exists();
+        let src = folders.clone().find(|above| above.ends_with("src") && !is_package(above));
+        src.or_else(|| folders.find(|above| !is_package(above)))
+            .map(|root| root.display().to_string())
+    };
+    let mut paths = Vec::from_iter(BTreeSet::from_iter(files.iter().filter_map(import_root)));
+    paths.extend(
+        env::var("PYTHONPATH").ok().filter(|own| !own.is_empty()).map(|own| job.relocated(&own)),
+    );
+    // Sets then have one order in all runs, and so do the tests that are made from them.
+    let seed = env::var("PYTHONHASHSEED").unwrap_or("0".into());
+    let variables = [
+        ("PYTHONPATH", paths.join(":")),
+        ("PYTHONDONTWRITEBYTECODE", "1".into()),
+        ("PYTHONHASHSEED", seed),
+    ];
+    variables.map(|(name, value)| (name.into(), value)).into()
+}
+
+impl Plan for Survey {
+    fn sabotaged(&self, file: &CodeFile) -> String {
+        format!("{}\nraise RuntimeError('a forced failure')\n", file.text())
+    }
+
+    fn shortcut<'a>(&'a self, study: Study<'a>) -> Result<Box<dyn Shortcut + 'a>, Obstacle> {
+        Ok(Box::new(shortcut::Pytest::new(self, study)?))
+    }
+
+    fn prove(&self, study: Study, _: &[(usize, &Judgement)]) -> io::Result<Vec<usize>> {
+        study
+            .job
+            .listener
+            .tell("--prove needs an optimising compiler, so it proves nothing of Python");
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,79 @@
+"""Notes which lines of the mutated files each test runs."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from time import perf_counter, process_time
+from types import FrameType
+from typing import Any
+
+STARTS_PROCESS = {"os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"}
+
+# A test may replace a module's functions, such as its clocks, and even our names for them.
+CLOCKS = [process_time, perf_counter]
+
+
+class Tracer:
+    def __init__(self, files: list[str], root: str) -> None:
+        self.files = files
+        self.root = root
+        self.numbers: dict[str, int | None] = {}
+        self.known_modules = set(sys.modules)
+        self.runs: list[dict[str, Any]] = []
+        self.start("")
+        sys.addaudithook(self.audit)
+
+    def start(self, name: str) -> None:
+        self.name = name
+        self.lines: set[tuple[int | None, int]] = set()
+        self.is_opaque = False
+        self.started = [clock() for clock in CLOCKS]
+        threading.settrace(self.call)
+        sys.settrace(self.call)
+
+    def finish(self) -> None:
+        is_opaque = self.is_opaque or sys.gettrace() != self.call
+        sys.settrace(None)
+        cpu, wall = (max(clock() - start, 0) for clock, start in zip(CLOCKS, self.started))
+        lines = list(self.lines)
+        run = {"name": self.name, "lines": lines, "is_opaque": is_opaque, "cpu": cpu, "wall": wall}
+        self.runs.append(run)
+
+    @contextlib.contextmanager
+    def test(self, name: str) -> Iterator[None]:
+        """The first run is all that comes before the tests."""
+        if not self.runs:
+            self.finish()
+        self.start(name)
+        yield
+        self.finish()
+
+    def audit(self, event: str, _: object) -> None:
+        if event in STARTS_PROCESS:
+            self.is_opaque = True
+
+    def call(self, frame: FrameType, _event: str, _argument: object) -> Any:
+        name = frame.f_code.co_filename
+        if name not in self.numbers:
+            path = os.path.realpath(name)
+            self.numbers[name] = self.files.index(path) if path in self.files else None
+        return None if self.numbers[name] is None else self.line
+
+    def line(self, frame: FrameType, _event: str, _argument: object) -> Any:
+        self.lines.add((self.numbers[frame.f_code.co_filename], frame.f_lineno or 0))
+        return self.line
+
+    def result(self) -> dict[str, Any]:
+        standard: list[str] = []
+        others: list[str] = []
+        for name, module in list(sys.modules.items()):
+            path = getattr(getattr(module, "__spec__", None), "origin", None) or self.root
+            is_installed = "site-packages" in path or "dist-packages" in path
+            if name not in self.known_modules and (is_installed or not path.startswith(self.root)):
+                is_standard = name.split(".")[0] in getattr(sys, "stdlib_module_names", ())
+                (standard if is_standard else others).append(name)
+        return {"runs": self.runs, "standard_modules": standard, "other_modules": others}
