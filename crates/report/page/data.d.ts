@@ -55,6 +55,16 @@ interface Change {
   objects: string | null;
 }
 
+interface Listing {
+  name: string;
+  text: string;
+}
+
+interface FunctionRow extends Located, Counts {
+  name: string;
+  score: number;
+}
+
 interface Page {
   score: string;
   note: string;
@@ -63,6 +73,8 @@ interface Page {
   operators: OperatorRow[];
   tests: TestRow[];
   wholeMatrix: boolean;
+  listings: Listing[];
+  functions: FunctionRow[];
   places: Place[];
   texts: string[];
   killers: number[][];

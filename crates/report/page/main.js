@@ -29,13 +29,24 @@ function start() {
     const place = page.places.find((place) => place.key === site);
     if (place) places.open(place);
   });
+  const code = page.listings.length > 0 ? new CodeView(byId("code"), page.listings) : undefined;
   const places = new Places(byId("places"), (place, mutant) => {
     diagram?.show(place, mutant);
+    code?.show(place, true);
     if (diagram) byId("caption").textContent = caption(diagram, mutant);
   });
   if (diagram) showDiagramTools(diagram);
   else byId("picture").remove();
+  if (code) {
+    showFunctions(byId("functions"), page.functions, (row) => {
+      code.show(row);
+      byId("code").scrollIntoView();
+    });
+  } else {
+    ["code", "functions"].forEach((id) => byId(id).remove());
+  }
   places.showList();
+  code?.show(page.places[0]);
   showScore(byId("score"));
   showOperators(byId("operators"));
   showTests(byId("tests"));

@@ -93,7 +93,7 @@ class Places {
   }
 }
 
-/** A constraint with the mutant's change in it. @param {Mutant} mutant */
+/** A constraint or a line of code, with the mutant's change in it. @param {Mutant} mutant */
 function excerpt({ change }) {
   if (!change?.excerpt) return null;
   const [before, old, now, after] = change.excerpt.map((text) => text.replace(/\s+/g, " "));

@@ -15,10 +15,9 @@ const ESCAPED_IN_PATH: &AsciiSet =
 /// The analysis must have kept its groups, and the subject must be code.
 pub fn write_sarif(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let text = report.text.ok_or(io::Error::other("this format is for code"))?;
-    let (listings, subject) = (text.listings(), report.subject());
+    let subject = report.subject();
     let result = |(mutant, group): (Mutant, &Group)| {
-        let (file, edit) = text.edit(mutant);
-        let source = listings[file].source;
+        let ((_, source), edit) = (text.file(mutant.site), text.edit(mutant));
         let [start, end] = [edit.span.start, edit.span.end].map(|offset| position(source, offset));
         let scheme = if source.name().starts_with('/') { "file://" } else { "" };
         let path = utf8_percent_encode(source.name().trim_start_matches("./"), ESCAPED_IN_PATH);

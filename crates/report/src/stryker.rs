@@ -14,9 +14,9 @@ pub fn write_stryker(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let (listings, subject) = (text.listings(), report.subject());
     let mut mutants = vec![Vec::new(); listings.len()];
     for (mutant, group) in report.mutants() {
-        let (file, edit) = text.edit(mutant);
+        let ((file, source), edit) = (text.file(mutant.site), text.edit(mutant));
         let [start, end] = [edit.span.start, edit.span.end].map(|offset| {
-            let (line, column) = position(listings[file].source, offset);
+            let (line, column) = position(source, offset);
             json!({ "line": line, "column": column })
         });
         let mut row = json!({

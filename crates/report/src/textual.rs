@@ -11,8 +11,10 @@ use crate::Report;
 pub trait Textual: Sync {
     fn listings(&self) -> Vec<Listed<'_>>;
 
-    /// The position of a mutant's file among the listings, and its edit there.
-    fn edit(&self, mutant: Mutant) -> (usize, &TextEdit);
+    /// The position of a site's file among the listings, and the file.
+    fn file(&self, site: usize) -> (usize, &Source);
+
+    fn edit(&self, mutant: Mutant) -> &TextEdit;
 
     /// The name and extent of the function around a site; no name outside functions.
     fn function(&self, site: usize) -> (&str, Span);
@@ -38,11 +40,7 @@ pub(crate) fn function_rows<'a>(report: &Report, text: &'a dyn Textual) -> Vec<F
     let mut functions: BTreeMap<_, Counts> = BTreeMap::new();
     for site in &report.summary().sites {
         let (name, span) = text.function(site.site);
-        let operators = 0..report.subject().operators().len();
-        let mut used =
-            operators.filter(|&operator| report.subject().mutant_count(site.site, operator) > 0);
-        let Some(operator) = used.next() else { continue };
-        let (file, _) = text.edit(Mutant { site: site.site, operator, index: 0 });
+        let (file, _) = text.file(site.site);
         *functions.entry((file, span.start, name)).or_default() += site.counts;
     }
     let listings = text.listings();
@@ -64,4 +62,17 @@ pub(crate) fn position(source: &Source, offset: u32) -> (usize, usize) {
     let line = source.line_number(offset);
     let before = source.slice(Span { start: source.line(line).span().start, end: offset });
     (line, before.encode_utf16().count() + 1)
+}
+
+/// What stands before a mutant's edit on its line, the old text, the new, and what follows.
+pub(crate) fn excerpt(text: &dyn Textual, mutant: Mutant) -> [String; 4] {
+    const MOST_BYTES: usize = 100;
+    let ((_, source), TextEdit { span, replacement }) = (text.file(mutant.site), text.edit(mutant));
+    let (before, after) =
+        (&source.text()[..span.start as usize], &source.text()[span.end as usize..]);
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(MOST_BYTES))..];
+    let after = &after[..after.floor_char_boundary(MOST_BYTES)];
+    let before = before.rsplit(['\r', '\n']).next().unwrap_or_default().trim_start();
+    let after = after.split(['\r', '\n']).next().unwrap_or_default();
+    [before, source.slice(*span), replacement.trim_end(), after].map(String::from)
 }

@@ -46,7 +46,8 @@ pub(crate) fn limits(job: &Job, usual: Usage) -> Limits {
 
 /// A first build may have had little to do, and the one after an edit may rebuild all.
 pub(crate) fn build_limits(job: &Job) -> Limits {
-    let Limits { cpu, idle, .. } = limits(job, job.build_usage.max(job.compiling_tests_usage));
+    let Limits { cpu, idle, .. } =
+        limits(job, job.build_usage.max(job.first_test_usage.unwrap_or_default()));
     Limits { cpu: cpu.max(LEAST_CPU * 60), idle: idle.max(LEAST_IDLE * 10), ..FIRST_RUN }
 }
 
@@ -65,13 +66,16 @@ impl Baseline {
             )
         })?;
         let mut baseline = Baseline { whole, usage: Usage::default() };
-        baseline.usage = job.during("Testing", |_| baseline.repeat(job, TIME_FOR_REPEATS))?;
+        baseline.usage = match job.first_test_usage {
+            Some(usage) if usage.wall > TIME_FOR_REPEATS => usage,
+            _ => job.during("Testing", |_| baseline.repeat(job, TIME_FOR_REPEATS))?,
+        };
         Ok(baseline)
     }
 
     /// After a failure elsewhere, finds out whether the tests themselves are to blame.
     pub fn confirm(&self, job: &Job) -> Result<(), Failure> {
-        self.repeat(job, self.usage.wall * 3 + LEAST_IDLE).map(drop)
+        self.repeat(job, self.usage.wall.mul_f64(0.5) + LEAST_CPU).map(drop)
     }
 
     fn repeat(&self, job: &Job, time: Duration) -> Result<Usage, Failure> {

@@ -198,7 +198,7 @@ fn plainly(
             _ => return Ok(Judgement::new(Verdict::Killed, Some(Reason::FailsBuild))),
         }
     }
-    let limits = limits(job, baseline.usage.max(job.compiling_tests_usage));
+    let limits = limits(job, baseline.usage.max(job.first_test_usage.unwrap_or_default()));
     let mut judgement = Judgement::survived();
     for (test, number) in tests.unwrap_or(std::slice::from_ref(&baseline.whole)).iter().zip(0..) {
         let end = bench.sandbox.run(&test.command, &limits)?.end;

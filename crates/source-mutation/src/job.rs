@@ -53,8 +53,8 @@ pub(crate) struct Job<'a> {
     /// The project with no mutant, built. Benches are copies of it.
     pub master: Sandbox,
     pub build_usage: Usage,
-    /// What the test command took at first, if it compiles.
-    pub compiling_tests_usage: Usage,
+    /// What the test command took, if the survey had to run it and it passed.
+    pub first_test_usage: Option<Usage>,
     /// The files that tell a build system what to do, from the project's folder.
     pub build_files: Vec<PathBuf>,
     pub fingerprint: u64,
@@ -87,7 +87,7 @@ impl<'a> Job<'a> {
         let moved =
             |command: &Option<String>| command.as_deref().map(|text| import.relocated(text));
         let commands = Commands { build: moved(&given.build), test: moved(&given.test), ..given };
-        let (environment, build_usage, compiling_tests_usage, spare_benches) = Default::default();
+        let (environment, build_usage, first_test_usage, spare_benches) = Default::default();
         let patience = request.patience;
         Ok(Job {
             listener,
@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
             environment,
             master,
             build_usage,
-            compiling_tests_usage,
+            first_test_usage,
             spare_benches,
             build_files,
             fingerprint,

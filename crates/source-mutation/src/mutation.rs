@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mutineer_analysis::{Mutant, Operator, Site, Subject};
 use mutineer_report::{Listed, Textual};
-use mutineer_syntax::{Span, TextEdit};
+use mutineer_syntax::{Source, Span, TextEdit};
 
 use crate::CodeFile;
 use crate::operators::{Kind, OPERATORS};
@@ -179,9 +179,13 @@ impl Textual for Mutation {
         listed.collect()
     }
 
-    fn edit(&self, mutant: Mutant) -> (usize, &TextEdit) {
-        let Candidate { file, edit, .. } = self.candidate(mutant);
-        (*file, edit)
+    fn file(&self, site: usize) -> (usize, &Source) {
+        let file = self.candidates[self.sites[site].start].file;
+        (file, &self.files[file].source)
+    }
+
+    fn edit(&self, mutant: Mutant) -> &TextEdit {
+        &self.candidate(mutant).edit
     }
 
     fn function(&self, site: usize) -> (&str, Span) {

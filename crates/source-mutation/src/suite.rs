@@ -29,12 +29,12 @@ pub(crate) struct Expected {
 impl Test {
     pub fn whole(job: &Job) -> Option<Test> {
         let (name, line) = job.given.test.clone().zip(job.commands.test.as_ref())?;
-        Some(Test {
-            name,
-            command: job.shell(line),
-            is_direct: false,
-            expected: Expected::default(),
-        })
+        // A shell that only starts one program would take as long as a quick test.
+        let command = match simple_commands(job, line).as_deref() {
+            Some([only]) if only.words[0].contains('/') || only.words[0] == "make" => only.clone(),
+            _ => job.shell(line),
+        };
+        Some(Test { name, command, is_direct: false, expected: Expected::default() })
     }
 
     /// `sandbox` is where it has just run.

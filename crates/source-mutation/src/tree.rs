@@ -56,7 +56,11 @@ pub(crate) fn spaced_edit(text: &str, span: Span, replacement: &str) -> TextEdit
 pub(crate) fn not_parsed(file: &CodeFile, regions: &[Span]) -> Option<Diagnostic> {
     let mut lines: Vec<_> = regions.iter().map(|&region| file.lines(region).into_inner()).collect();
     lines.sort_unstable();
-    lines.dedup();
+    lines.dedup_by(|next, earlier| {
+        let is_adjacent = next.0 <= earlier.1 + 1;
+        earlier.1 = if is_adjacent { earlier.1.max(next.1) } else { earlier.1 };
+        is_adjacent
+    });
     let ranges = lines.iter().map(|(first, last)| match first == last {
         true => first.to_string(),
         false => format!("{first}-{last}"),

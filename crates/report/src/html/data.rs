@@ -11,6 +11,7 @@ use mutineer_diagram::Mark;
 use serde::Serialize;
 
 use crate::json::{FileAndLine, OperatorRow, TestRow, operator_rows, test_rows};
+use crate::textual::{FunctionRow, excerpt, function_rows};
 use crate::{Change, Report, percent};
 
 /// These keep the page to a few megabytes. The most telling places are served first, and the
@@ -30,9 +31,17 @@ pub(super) struct Page<'a> {
     tests: Vec<TestRow<'a>>,
     /// Whether every killer of each mutant is known.
     whole_matrix: bool,
+    listings: Vec<Listing<'a>>,
+    functions: Vec<FunctionRow<'a>>,
     places: Vec<Place>,
     #[serde(flatten)]
     shared: Shared,
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    name: &'a str,
+    text: &'a str,
 }
 
 #[derive(Default, Serialize)]
@@ -87,6 +96,13 @@ impl<'a> Page<'a> {
             operators: operator_rows(report),
             tests: test_rows(report),
             whole_matrix: summary.kill_sets.is_some(),
+            listings: report
+                .text
+                .iter()
+                .flat_map(|text| text.listings())
+                .map(|listed| Listing { name: listed.source.name(), text: listed.source.text() })
+                .collect(),
+            functions: report.text.map(|text| function_rows(report, text)).unwrap_or_default(),
             places: places.collect(),
             shared,
         }
@@ -130,6 +146,9 @@ impl Shared {
     fn mutant(&mut self, report: &Report, mutant: Mutant, group: &Group) -> MutantRow {
         let subject = report.subject();
         let picture = report.picture.filter(|_| group.verdict == Verdict::Survived);
+        let in_code =
+            || Some(Change { excerpt: Some(excerpt(report.text?, mutant)), ..Change::default() });
+        let change = picture.map(|picture| picture.change(mutant)).or_else(in_code);
         let witness = report.witness(mutant, group).map(|witness| (witness.test, witness.trail));
         let shown = if self.matrix_cells > MOST_MATRIX_CELLS { 1 } else { usize::MAX };
         let (killers, new) =
@@ -142,7 +161,7 @@ impl Shared {
             group.reason.map(|reason| share(&mut self.texts, reason.text().to_string())),
             killers,
             witness.map(|witness| share(&mut self.witnesses, witness)),
-            picture.map(|picture| share(&mut self.changes, picture.change(mutant))),
+            change.map(|change| share(&mut self.changes, change)),
         )
     }
 }

@@ -14,12 +14,13 @@ use crate::Report;
 /// A browser takes seconds over a larger diagram, and nobody could read it.
 const MOST_ARROWS: usize = 5000;
 
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: [&str; 9] = [
     include_str!("../../page/elements.js"),
     include_str!("../../page/viewport.js"),
     include_str!("../../page/curves.js"),
     include_str!("../../page/diagram.js"),
     include_str!("../../page/places.js"),
+    include_str!("../../page/listing.js"),
     include_str!("../../page/tables.js"),
     include_str!("../../page/matrix.js"),
     include_str!("../../page/main.js"),

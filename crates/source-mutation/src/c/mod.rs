@@ -128,8 +128,8 @@ fn build(job: &mut Job, files: &[CodeFile]) -> Result<(Vec<Call>, bool), Failure
                 finished,
             ));
         }
+        job.first_test_usage = finished.succeeded().then_some(finished.usage);
         if has_compiled {
-            job.compiling_tests_usage = finished.usage;
             Mirror::copy(&bench.sandbox, &job.master)?;
         }
     }

@@ -20,16 +20,18 @@ pub(super) struct Coverage {
     runs: Vec<Run>,
     at_import: BTreeSet<(usize, usize)>,
     forwards: Reaching,
-    /// `None` if the tests pass only in their own order.
+    /// `None` if some tests pass only in their own order.
     backwards: Option<Reaching>,
+    /// Those tests, as far as they are known.
+    dependent: BTreeSet<u32>,
     opaque: Vec<u32>,
 }
 
 pub(super) struct Needed {
     /// The likeliest killer first.
     pub tests: Vec<u32>,
-    /// Whether all other tests must run after them.
-    pub is_whole: bool,
+    /// Whether no other test can notice.
+    pub are_all: bool,
     pub runs_at_import: bool,
 }
 
@@ -51,7 +53,14 @@ impl Coverage {
         Coverage {
             at_import: runs[0].lines.iter().copied().collect(),
             forwards: reaching(&runs).unwrap_or_default(),
-            backwards: backwards.and_then(|trace| reaching(&trace.runs)),
+            dependent: backwards
+                .iter()
+                .flat_map(|trace| &trace.failed)
+                .filter_map(|name| numbers.get(name).copied())
+                .collect(),
+            backwards: backwards
+                .filter(|trace| trace.failed.is_empty())
+                .and_then(|trace| reaching(&trace.runs)),
             opaque: runs[1..]
                 .iter()
                 .zip(0..)
@@ -68,8 +77,14 @@ impl Coverage {
         BTreeSet::from_iter(&self.names).len() == self.names.len()
     }
 
-    pub fn can_reorder(&self) -> bool {
-        self.backwards.is_some()
+    /// The first case of a parametrised test.
+    pub fn first_of_function(&self, test: u32) -> u32 {
+        let function = |test: u32| self.names[test as usize].split('[').next();
+        (0..=test)
+            .rev()
+            .take_while(|&other| function(other) == function(test))
+            .last()
+            .unwrap_or(test)
     }
 
     /// `None` if no test reaches the lines.
@@ -83,13 +98,11 @@ impl Coverage {
         if !runs_at_import && forwards.is_empty() && self.opaque.is_empty() {
             return None;
         }
-        let is_whole = runs_at_import || backwards.as_ref() != Some(&forwards);
-        let mut tests = Vec::from_iter(forwards.iter().copied().filter(|_| self.can_reorder()));
-        tests = self.varied(tests);
-        tests.extend(
-            self.opaque.iter().filter(|test| self.can_reorder() && !forwards.contains(test)),
-        );
-        Some(Needed { tests, is_whole, runs_at_import })
+        let are_all = !runs_at_import && backwards.as_ref() == Some(&forwards);
+        let mut tests = self.varied(forwards.iter().copied().collect());
+        tests.extend(self.opaque.iter().filter(|test| !forwards.contains(test)));
+        tests.retain(|test| !self.dependent.contains(test));
+        Some(Needed { tests, are_all, runs_at_import })
     }
 
     /// Tests that run the same lines tend to fail together, so one of each kind comes first. Among

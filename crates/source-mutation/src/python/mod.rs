@@ -4,6 +4,7 @@ mod coverage;
 mod faults;
 mod plugin;
 mod shortcut;
+mod worker;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

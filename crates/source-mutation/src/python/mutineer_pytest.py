@@ -9,15 +9,19 @@ from __future__ import annotations
 import contextlib
 import gc
 import importlib
+import itertools
 import json
 import os
+import re
 import signal
 import struct
 import sys
 import threading
 from collections.abc import Generator
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, NoReturn, cast
 
+import mutineer_direct
 import mutineer_swap
 import mutineer_trace
 import pytest
@@ -25,6 +29,8 @@ import pytest
 with open(os.path.join(os.path.dirname(__file__), "plan.json"), encoding="utf-8") as plan_file:
     PLAN: dict[str, Any] = json.load(plan_file)
 NUMBERS = {name: number for number, name in enumerate(PLAN["tests"])}
+UNUSUAL = set(PLAN["unusual"])
+CALLER = mutineer_direct.Caller()
 IS_WARM = os.environ.pop("MUTINEER_SERVER") == "warm"
 
 # Taken before pytest captures the streams, or a test replaces the functions.
@@ -36,6 +42,12 @@ leave, write, dumps = os._exit, os.write, json.dumps
 request: dict[str, Any] = {}
 tracer: mutineer_trace.Tracer | None = None
 is_scout = False
+wanted_files: set[Path] = set()
+wanted_names: set[str] = set()
+arguments: dict[pytest.Item, dict[str, object] | None] = {}
+batch: list[pytest.Item] = []
+failed: list[str] = []
+unusual: list[str] = []
 
 
 def answer(message: object) -> None:
@@ -66,6 +78,8 @@ def serve() -> None:
     global tracer
     if threading.active_count() > 1:
         leave(1)  # A child would lack the other threads.
+    for pattern, flags in PLAN["patterns"]:
+        re.compile(pattern, flags)
     gc.collect()
     gc.freeze()
     status = 0
@@ -117,13 +131,34 @@ def pytest_load_initial_conftests(
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_collection() -> Generator[None, None, None]:
+def pytest_collection(session: pytest.Session) -> Generator[None, None, None]:
     if not IS_WARM and not request:
         preload(PLAN["other_modules"])
         if is_scout:
             leave(is_imported() or threading.active_count() > 1)
         serve()
+    for number in request["tests"] if request.get("scope") == "functions" else []:
+        path, *names = PLAN["tests"][number].split("[")[0].split("::")
+        wanted_files.add(session.config.rootpath / path)
+        wanted_names.update(names)
     yield
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> pytest.CollectReport | None:
+    if request.get("scope") != "functions":
+        return None
+    is_wanted = any(collector.path in (path, *path.parents) for path in wanted_files)
+    if type(collector).__name__ == "DoctestModule":
+        is_wanted &= not all(name.lower().startswith("test") for name in wanted_names)
+    if is_wanted or isinstance(collector, pytest.Session):
+        return None
+    return pytest.CollectReport(collector.nodeid, "passed", None, [])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(name: str) -> list[pytest.Item] | None:
+    return [] if request.get("scope") == "functions" and name not in wanted_names else None
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -131,35 +166,81 @@ def pytest_runtestloop(session: pytest.Session) -> NoReturn:
     if session.testsfailed or not session.items:
         leave(1)
     items = list(session.items)
-    for item in items:
-        # Nobody reads why a test failed, and explaining it takes longer than the test.
-        item.repr_failure = lambda *_, **__: "failed"  # type: ignore[method-assign]
     by_number = {NUMBERS.get(item.nodeid): item for item in items}
+    if mutineer_direct.is_allowed(session.config):
+        plain = (item for item in items if item.nodeid not in UNUSUAL)
+        arguments.update((item, mutineer_direct.arguments(item)) for item in plain)
     if IS_WARM:
+        preload(PLAN["standard_modules"])
         functions = mutineer_swap.Functions(PLAN["files"])
         serve()
         if request["swap"] and not functions.swap(**request["swap"]):
             decline()
     if tracer:
         items = items[::-1] if request["backwards"] else items
-    elif request["is_whole"]:
+    elif request["scope"] == "functions":
         first = [by_number[number] for number in request["tests"] if number in by_number]
         items = list(dict.fromkeys(first + items))
-    elif all(number in by_number for number in request["tests"]):
-        items = [by_number[number] for number in request["tests"]]
-    else:
-        decline()
-    for item, following in zip(items, [*items[1:], None]):
-        with tracer.test(item.nodeid) if tracer else contextlib.nullcontext():
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+    elif request["scope"] == "tests":
+        items = [by_number.get(number) or decline() for number in request["tests"]]
+    run(items)
     if tracer:
-        answer({"trace": tracer.result()})
-    leave(session.testsfailed > 0)
+        answer({"trace": {**tracer.result(), "unusual": unusual, "failed": failed}})
+        leave(0)
+    leave(bool(failed) or session.testsfailed > 0)
+
+
+def run(items: list[pytest.Item]) -> None:
+    def is_direct(item: pytest.Item) -> bool:
+        return request.get("may_call", True) and arguments.get(item) is not None
+
+    following = (item for item in [*items, None] if item is None or not is_direct(item))
+    next(following)
+    for are_direct, group in itertools.groupby(items, is_direct):
+        if are_direct:
+            batch[:] = group
+            # The hooks around the protocol set the filters for warnings.
+            batch[0].config.hook.pytest_runtest_protocol(item=batch[0], nextitem=None)
+            batch.clear()
+            continue
+        for item in group:
+            # Nobody reads why a test failed, and explaining it takes longer than the test.
+            item.repr_failure = lambda *_, **__: "failed"  # type: ignore[method-assign]
+            with traced(item):
+                item.config.hook.pytest_runtest_protocol(item=item, nextitem=next(following))
+
+
+def traced(item: pytest.Item) -> contextlib.AbstractContextManager[None]:
+    return tracer.test(item.nodeid) if tracer else contextlib.nullcontext()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
+    if not batch:
+        return None
+    with CALLER.watching(item.config):
+        for test in batch:
+            with traced(test):
+                passes = CALLER.passes(cast("pytest.Function", test), arguments[test] or {})
+            if tracer and not passes:
+                unusual.append(test.nodeid)
+            elif passes is None:
+                answer("unusual")
+                leave(1)
+            elif not passes:
+                fail(test.nodeid)
+    return True
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     if report.failed and not hasattr(report, "wasxfail"):
-        answer({"failed": NUMBERS.get(report.nodeid)})
-        if not request.get("all_killers"):
+        fail(report.nodeid)
+
+
+def fail(name: str) -> None:
+    failed.append(name)
+    if not tracer:
+        answer({"failed": NUMBERS.get(name)})
+        if not request["all_killers"]:
             leave(1)

@@ -1,7 +1,6 @@
 """Gives a function that is already defined the code of its mutant."""
 
 from __future__ import annotations
-
 import __future__
 
 import gc

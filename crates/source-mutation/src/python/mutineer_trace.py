@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import sys
 import threading
 from collections.abc import Iterator
@@ -11,7 +12,14 @@ from time import perf_counter, process_time
 from types import FrameType
 from typing import Any
 
-STARTS_PROCESS = {"os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"}
+STARTS_PROCESS = {
+    "os.exec",
+    "os.fork",
+    "os.posix_spawn",
+    "os.spawn",
+    "os.system",
+    "subprocess.Popen",
+}
 
 # A test may replace a module's functions, such as its clocks, and even our names for them.
 CLOCKS = [process_time, perf_counter]
@@ -76,4 +84,11 @@ class Tracer:
             if name not in self.known_modules and (is_installed or not path.startswith(self.root)):
                 is_standard = name.split(".")[0] in getattr(sys, "stdlib_module_names", ())
                 (standard if is_standard else others).append(name)
-        return {"runs": self.runs, "standard_modules": standard, "other_modules": others}
+        # Compiled patterns can be shared, since nothing can tell when one was compiled.
+        cached = [key for key in getattr(re, "_cache", ()) if key[0] is str and key[1].isascii()]
+        return {
+            "runs": self.runs,
+            "standard_modules": standard,
+            "other_modules": others,
+            "patterns": [(pattern, int(flags)) for _, pattern, flags in cached],
+        }

@@ -11,7 +11,8 @@ use crate::baseline::FIRST_RUN;
 use crate::job::Job;
 use crate::{CodeFile, suite};
 
-const MODULES: [(&str, &str); 3] = [
+const MODULES: [(&str, &str); 4] = [
+    ("mutineer_direct.py", include_str!("mutineer_direct.py")),
     ("mutineer_pytest.py", include_str!("mutineer_pytest.py")),
     ("mutineer_swap.py", include_str!("mutineer_swap.py")),
     ("mutineer_trace.py", include_str!("mutineer_trace.py")),
@@ -28,17 +29,29 @@ pub(super) enum Warmth {
 #[derive(Serialize)]
 #[serde(tag = "task", rename_all = "lowercase")]
 pub(super) enum Task<'a> {
-    Trace {
-        backwards: bool,
-        writes_bytecode: bool,
-    },
-    /// Runs these tests and, if it `is_whole`, all others after them.
-    Test {
-        tests: &'a [u32],
-        is_whole: bool,
-        all_killers: bool,
-        swap: Option<&'a Swap>,
-    },
+    Trace { backwards: bool, writes_bytecode: bool },
+    Test(Testing<'a>),
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Testing<'a> {
+    pub scope: Scope,
+    pub tests: &'a [u32],
+    pub all_killers: bool,
+    /// Whether plain test functions may be called without pytest's protocol.
+    pub may_call: bool,
+    pub swap: Option<&'a Swap>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Scope {
+    /// The given tests, in the given order.
+    Tests,
+    /// The given tests, and then the other cases of their functions. No others are collected.
+    Functions,
+    /// All tests, in their own order.
+    Suite,
 }
 
 #[derive(Serialize)]
@@ -54,6 +67,8 @@ pub(super) struct Swap {
 pub(super) enum Answer {
     /// This server cannot do what was asked.
     Declined,
+    /// A function that was called directly did something that only pytest can judge.
+    Unusual,
     /// A test, by its number if the baseline had it.
     Failed(Option<u32>),
     Trace(Trace),
@@ -66,6 +81,11 @@ pub(super) struct Trace {
     /// The modules from outside the project that were imported.
     pub standard_modules: Vec<String>,
     pub other_modules: Vec<String>,
+    /// The regular expressions that were compiled, with their flags.
+    pub patterns: Vec<(String, u32)>,
+    /// The test functions that cannot be called directly after all.
+    pub unusual: Vec<String>,
+    pub failed: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -113,6 +133,8 @@ pub(super) fn install(job: &Job, files: &[CodeFile], trace: &Trace) -> io::Resul
         "tests": Vec::from_iter(trace.runs.iter().skip(1).map(|run| &run.name)),
         "standard_modules": trace.standard_modules,
         "other_modules": trace.other_modules,
+        "patterns": trace.patterns,
+        "unusual": trace.unusual,
     });
     fs::create_dir_all(&tools)?;
     fs::write(format!("{tools}/plan.json"), plan.to_string())?;
