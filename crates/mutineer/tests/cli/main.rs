@@ -5,6 +5,7 @@ mod class_diagrams;
 mod class_models;
 mod class_mutation;
 mod class_operators;
+mod code;
 mod diff;
 mod docs;
 mod draw;
@@ -72,11 +73,7 @@ impl Folder {
     /// Runs a command line, which must end with the exit code `code`.
     #[track_caller]
     fn ends(&self, code: i32, line: &str) -> Done {
-        let output = self.command(line).output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(code), "mutineer {line}\n{out}\n{err}");
-        Done { out, err }
+        Done::of(self.command(line), code)
     }
 
     /// Replaces a text that must be in a file.
@@ -101,6 +98,15 @@ impl Folder {
 }
 
 impl Done {
+    #[track_caller]
+    fn of(mut command: Command, code: i32) -> Done {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(code), "{:?}\n{out}\n{err}", command.get_args());
+        Done { out, err }
+    }
+
     fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap()
     }

@@ -2,13 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
+import Ajv from "ajv";
 import axe from "axe-core";
+import { schema } from "mutation-testing-report-schema";
 import { chromium } from "playwright-core";
 
 const folder = mkdtempSync(join(tmpdir(), "mutineer-"));
@@ -97,4 +99,33 @@ test("the page is accessible and fits a phone", async () => {
   assert.deepEqual(violations.filter(({ impact }) => ["serious", "critical"].includes(impact)).map(({ id }) => id), []);
   await page.setViewportSize({ width: 390, height: 800 });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+});
+
+test("code is shown with its mutants inline, and a score for each function", async () => {
+  const page = await report("examples/dates/dates.c");
+  const line = page.locator(".marked", { hasText: "month < 1 || month > 12" });
+  assert.equal(await line.locator(".mutant.survived").count(), 1);
+  assert.equal(await line.locator("button").textContent(), "3 of 20 survive");
+  await line.locator("button").click();
+  assert.equal(await line.locator(".mutant.killed").count(), 17);
+  assert.equal(await page.locator("#functions tbody tr").count(), 5);
+  await page.click("#functions >> text=weekday");
+  assert.match(await page.textContent(".lines .chosen"), /^30int weekday/);
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  assert.deepEqual(violations.filter(({ impact }) => ["serious", "critical"].includes(impact)).map(({ id }) => id), []);
+  await page.setViewportSize({ width: 390, height: 800 });
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+});
+
+test("the report for Stryker's viewers follows their schema", () => {
+  const path = join(folder, "stryker.json");
+  execFileSync("target/release/mutineer", ["run", "examples/dates/dates.c", "--prove", "--stryker", path], { stdio: "ignore" });
+  const written = JSON.parse(readFileSync(path, "utf8"));
+  const validate = new Ajv({ strict: false, validateFormats: false }).compile(schema);
+  assert.ok(validate(written), JSON.stringify(validate.errors));
+  const { source, mutants } = written.files["examples/dates/dates.c"];
+  const { location: { start, end }, replacement } = mutants.find(({ mutatorName }) => mutatorName === "LCR");
+  assert.deepEqual([source.split("\n")[start.line - 1].slice(start.column - 1, end.column - 1), replacement], ["||", "&&"]);
+  assert.deepEqual(new Set(mutants.map(({ status }) => status)), new Set(["Killed", "Survived", "Ignored", "Timeout"]));
 });

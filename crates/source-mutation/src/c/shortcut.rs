@@ -13,7 +13,7 @@ use super::runner::Worker;
 use super::state::{Order, Recording, State};
 use super::unit::Found;
 use super::{reading, warnings};
-use crate::baseline::{FIRST_RUN, limits, not_our_copy};
+use crate::baseline::{FIRST_RUN, limits};
 use crate::bench::{Bench, in_parallel};
 use crate::job::Job;
 use crate::language::{Obstacle, Plan, Runner, Shortcut, Study};
@@ -69,7 +69,10 @@ pub(super) fn build<'a>(survey: &Survey, study: Study<'a>) -> Result<Built<'a>, 
         }
     }
     let (tests, runs) = outcome?;
-    force_failure(job, &master, &tests, &runs, count)?;
+    if !fails_when_forced(job, &master, &tests, &runs, count)? {
+        // The code may still run in the build, and make what the tests check.
+        baseline.force_failure(job, survey, &mutation.files)?;
+    }
 
     // A test that reaches little else is likely to be about what it does reach.
     let mut by_focus = Vec::from_iter(0..runs.len());
@@ -192,13 +195,13 @@ fn record(
     runs.into_iter().collect()
 }
 
-fn force_failure(
+fn fails_when_forced(
     job: &Job,
     master: &Bench,
     tests: &[Test],
     runs: &[(Recording, Usage)],
     units: usize,
-) -> Result<(), Obstacle> {
+) -> io::Result<bool> {
     let mut bench = Bench::new(job, &master.sandbox)?;
     let state = State::new(&bench.sandbox, units)?;
     for (test, (_, usage)) in
@@ -209,11 +212,11 @@ fn force_failure(
             bench.sandbox.run(&test.command, &limits(job, *usage))?.end,
             &bench.sandbox,
         )? {
-            return Ok(());
+            return Ok(true);
         }
         bench.restore()?;
     }
-    Err(not_our_copy().into())
+    Ok(false)
 }
 
 /// A library that is loaded on demand starts in the middle of a test, where a fork would be wrong.
