@@ -85,7 +85,7 @@ impl Code {
             changes: self
                 .in_diff
                 .as_deref()
-                .map(|diff| Changes::read(&read_diff(diff, &project.root)?))
+                .map(|diff| read_changes(diff, &project.root))
                 .transpose()?,
             sample: sample.map(|size| (size, common.seed)),
         };
@@ -126,31 +126,41 @@ fn writable(folder: &Path, root: &str) -> Result<PathBuf, Diagnostic> {
     Ok(real)
 }
 
-fn read_diff(given: &str, root: &str) -> Result<Source, Diagnostic> {
+fn read_changes(given: &str, root: &str) -> Result<Changes, Diagnostic> {
     if given == "-" {
         let mut bytes = Vec::new();
         io::Read::read_to_end(&mut io::stdin(), &mut bytes)
             .map_err(|error| Diagnostic::error(format!("cannot read the diff: {error}")))?;
-        return Source::decode("the diff", bytes);
+        return Changes::read(&Source::decode("the diff", bytes)?);
     }
     if fs::metadata(given).is_ok_and(|file| !file.is_dir()) {
-        return read_source(Path::new(given));
+        return Changes::read(&read_source(Path::new(given))?);
     }
-    let options = [
-        "--no-optional-locks",
+    let git = |words: &[&str]| {
+        let done =
+            Command::new("git").arg("--no-optional-locks").args(words).current_dir(root).output();
+        done.ok().filter(|done| done.status.success()).map(|done| done.stdout).ok_or_else(|| {
+            Diagnostic::error(format!("`{given}` is neither a file nor a Git revision"))
+                .hint("give --in-diff a diff, or a revision such as `main` or `origin/main...HEAD`")
+        })
+    };
+    let diff = git(&[
+        "-c",
+        "diff.autoRefreshIndex=false",
         "diff",
         "--no-color",
         "--no-ext-diff",
         "--relative",
         "--end-of-options",
-    ];
-    match Command::new("git").args(options).args([given, "--"]).current_dir(root).output() {
-        Ok(done) if done.status.success() => {
-            Source::decode(&format!("`git diff {given}`"), done.stdout)
-        }
-        _ => Err(Diagnostic::error(format!("`{given}` is neither a file nor a Git revision"))
-            .hint("give --in-diff a diff, or a revision such as `main` or `origin/main...HEAD`")),
+        given,
+        "--",
+    ])?;
+    let mut changes = Changes::read(&Source::decode(&format!("`git diff {given}`"), diff)?)?;
+    if !given.contains("..") {
+        let untracked = git(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        String::from_utf8_lossy(&untracked).split('\0').for_each(|path| changes.add_new_file(path));
     }
+    Ok(changes)
 }
 
 fn parse_factor(text: &str) -> Result<f64, &'static str> {

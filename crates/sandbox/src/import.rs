@@ -16,7 +16,7 @@ const MOST_BYTES: u64 = 4 << 30;
 const LINKED: [&str; 4] = [".git", ".hg", ".svn", "node_modules"];
 const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 /// They could hold the result of an earlier text of a file.
-const CACHES: [&str; 4] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
+const CACHES: [&str; 2] = ["__pycache__", ".pytest_cache"];
 
 pub struct Import<'a> {
     /// An absolute path without links.
@@ -24,6 +24,8 @@ pub struct Import<'a> {
     pub to: &'a str,
     /// Absolute paths that are not part of the project, such as our own reports.
     pub left_out: &'a [PathBuf],
+    /// Absolute paths that will be written to, and so must not lie in a linked folder.
+    pub edited: &'a [PathBuf],
 }
 
 impl Import<'_> {
@@ -35,7 +37,7 @@ impl Import<'_> {
             let name = entry.path().strip_prefix(self.from).map_err(io::Error::other)?;
             let (to, found) = (Path::new(self.to).join(name), entry.metadata()?);
             let is_same = |ours: &Metadata| (ours.dev(), ours.ino()) == (found.dev(), found.ino());
-            if is_linked(&entry) {
+            if self.is_linked(&entry) {
                 symlink(entry.path(), to)?;
             } else if found.is_dir() {
                 fs::create_dir_all(to)?;
@@ -52,27 +54,13 @@ impl Import<'_> {
         Ok(fingerprint.finish())
     }
 
-    /// Makes each path into the project a path into the copy.
-    pub fn relocated(&self, text: &str) -> String {
-        let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
-        let (mut result, mut copied) = (String::new(), 0);
-        for (at, _) in text.match_indices(self.from) {
-            let end = at + self.from.len();
-            // `-I/project` counts, and `/other/project` or `https://host/project` does not.
-            let before = text[..at].rsplit(|c: char| !is_in_name(c) && c != '/').next();
-            let starts = before.is_none_or(|word| word.is_empty() || word.starts_with('-'));
-            if starts && !text[end..].starts_with(is_in_name) {
-                result.extend([&text[copied..at], self.to]);
-                copied = end;
-            }
-        }
-        result + &text[copied..]
-    }
-
     /// All is listed first, so that a folder that is too large is refused before any copying.
     fn entries(&self) -> io::Result<Vec<DirEntry>> {
         let is_wanted = |entry: &DirEntry| {
-            !CACHES.iter().any(|name| entry.file_name() == *name)
+            let is_cache = CACHES.iter().any(|name| entry.file_name() == *name)
+                || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+            let holds_edits = self.edited.iter().any(|path| path.starts_with(entry.path()));
+            (!is_cache || holds_edits || self.is_linked(entry))
                 && !self.left_out.iter().any(|path| path == entry.path())
         };
         let mut walk =
@@ -80,7 +68,7 @@ impl Import<'_> {
         let (mut entries, mut bytes) = (Vec::new(), 0);
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            if is_linked(&entry) {
+            if self.is_linked(&entry) {
                 walk.skip_current_dir();
             }
             bytes += entry.metadata().map_or(0, |file| file.len());
@@ -97,20 +85,23 @@ impl Import<'_> {
     fn target(&self, link: &Path) -> io::Result<PathBuf> {
         let written = fs::read_link(link)?;
         let Ok(real) = fs::canonicalize(link) else {
-            return Ok(self.relocated(&written.to_string_lossy()).into());
+            return Ok(written
+                .strip_prefix(self.from)
+                .map_or(written.clone(), |inside| Path::new(self.to).join(inside)));
         };
         Ok(match real.strip_prefix(self.from) {
             Ok(inside) => Path::new(self.to).join(inside),
             Err(_) => real,
         })
     }
-}
 
-fn is_linked(entry: &DirEntry) -> bool {
-    entry.depth() > 0
-        && entry.file_type().is_dir()
-        && (LINKED.iter().any(|name| entry.file_name() == *name)
-            || ENVIRONMENT_MARKS.iter().any(|name| entry.path().join(name).exists()))
+    fn is_linked(&self, entry: &DirEntry) -> bool {
+        !self.edited.iter().any(|path| path.starts_with(entry.path()))
+            && entry.depth() > 0
+            && entry.file_type().is_dir()
+            && (LINKED.iter().any(|name| entry.file_name() == *name)
+                || ENVIRONMENT_MARKS.iter().any(|name| entry.path().join(name).exists()))
+    }
 }
 
 /// Changes a text file without making it look new to a build.

@@ -18,7 +18,7 @@ pub use command::{Command, End, Finished, Limit, Limits, Usage};
 pub use confinement::is_available as can_confine;
 pub use import::{Import, rewrite};
 pub use journal::Journal;
-pub use mirror::Mirror;
+pub use mirror::{Mirror, Undone};
 pub use sandbox::Sandbox;
 pub use scratch::Scratch;
 pub use server::Server;

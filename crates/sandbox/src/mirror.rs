@@ -16,12 +16,21 @@ use crate::Sandbox;
 use crate::import::write_like;
 use crate::scratch::remove;
 
+/// What a run had changed.
+#[derive(Clone, Copy, Default)]
+pub struct Undone {
+    /// A folder had to be made anew, so a process that is still running may stand in the old one.
+    pub folder: bool,
+    /// A file of the original had been written to or removed.
+    pub file: bool,
+}
+
 pub struct Mirror {
     original: PathBuf,
     /// Absent where the kernel has no watches left; then all files are compared each time.
     changes: Option<OwnedFd>,
     watched: HashMap<i32, PathBuf>,
-    has_new_folder: bool,
+    undone: Undone,
 }
 
 impl Mirror {
@@ -37,8 +46,8 @@ impl Mirror {
     }
 
     fn with(changes: Option<OwnedFd>, original: &Sandbox, copy: &Sandbox) -> io::Result<Mirror> {
-        let (watched, has_new_folder) = (HashMap::new(), false);
-        let mut mirror = Mirror { original: PathBuf::new(), changes, watched, has_new_folder };
+        let (watched, undone) = Default::default();
+        let mut mirror = Mirror { original: PathBuf::new(), changes, watched, undone };
         mirror.follow(original, copy).map(|()| mirror)
     }
 
@@ -48,10 +57,9 @@ impl Mirror {
         self.sync(copy, Path::new(""), false).map(|()| _ = self.changed())
     }
 
-    /// Undoes all changes. Says whether a folder had to be made anew, in which case a process that
-    /// is still running may stand in the old one.
-    pub fn restore(&mut self, copy: &Sandbox) -> io::Result<bool> {
-        self.has_new_folder = false;
+    /// Undoes all changes.
+    pub fn restore(&mut self, copy: &Sandbox) -> io::Result<Undone> {
+        self.undone = Undone::default();
         let changed = self.changed();
         for path in &changed {
             // What lies in a folder that has changed is put right with that folder.
@@ -62,7 +70,7 @@ impl Mirror {
         if !changed.is_empty() {
             self.changed();
         }
-        Ok(self.has_new_folder)
+        Ok(self.undone)
     }
 
     fn changed(&mut self) -> BTreeSet<PathBuf> {
@@ -88,7 +96,7 @@ impl Mirror {
         if wanted.is_dir() {
             if !found.is_some_and(|found| found.is_dir()) {
                 remove(&to).and_then(|()| fs::create_dir(&to))?;
-                self.has_new_folder = true;
+                self.undone.folder = true;
             }
             fs::set_permissions(&to, wanted.permissions())?;
             self.watch(path, &to);
@@ -97,9 +105,11 @@ impl Mirror {
                 entries.map(|entry| Ok(entry?.file_name())).collect();
             return names?.iter().try_for_each(|name| self.sync(copy, &path.join(name), false));
         }
-        if !has_changed && found.is_some_and(|found| look_alike(&wanted, &found)) {
+        let looks_alike = found.is_some_and(|found| look_alike(&wanted, &found));
+        if looks_alike && !has_changed {
             return Ok(());
         }
+        self.undone.file |= !looks_alike;
         remove(&to)?;
         if wanted.is_symlink() {
             let mut target = fs::read_link(&from)?.into_os_string().into_vec();

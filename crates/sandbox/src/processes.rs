@@ -3,10 +3,14 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
+
+/// A variable whose value tells from which sandbox a process comes.
+pub(crate) const MARK: &str = "MUTINEER_SANDBOX";
 
 /// The processes that we started ourselves. It is locked while one starts, so that none is taken
 /// for an orphan, and none inherits a program that another thread is about to run.
@@ -27,10 +31,9 @@ pub(crate) struct Census {
 impl Census {
     pub fn of(processes: &[Pid]) -> Census {
         let mut census = Census::default();
-        for stat in processes.iter().flat_map(|pid| fs::read(format!("/proc/{pid}/stat"))) {
-            // The fields are those of proc_pid_stat(5), after the name, which may hold anything.
-            let stat = String::from_utf8_lossy(&stat);
-            let fields: Vec<_> = stat.rsplit(") ").next().unwrap_or_default().split(' ').collect();
+        for pid in processes {
+            let stat = stat(format!("/proc/{pid}/stat"));
+            let fields: Vec<_> = stat.split(' ').collect();
             let field = |number: usize| -> u64 {
                 fields.get(number - 3).and_then(|field| field.parse().ok()).unwrap_or(0)
             };
@@ -39,20 +42,35 @@ impl Census {
                 Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
             census.memory += field(24) * rustix::param::page_size() as u64;
             census.processes += 1;
-            census.is_busy |= matches!(fields[0], "R" | "D");
+            census.is_busy = census.is_busy
+                || threads(*pid)
+                    .any(|thread| self::stat(thread.join("stat")).starts_with(['R', 'D']));
         }
         census
     }
 }
 
-fn listed(path: impl AsRef<std::path::Path>) -> Vec<Pid> {
+/// The fields of proc_pid_stat(5) that follow the name, which may hold anything.
+fn stat(path: impl AsRef<Path>) -> String {
+    let whole = fs::read(path).unwrap_or_default();
+    String::from_utf8_lossy(&whole).rsplit(") ").next().unwrap_or_default().into()
+}
+
+fn threads(process: Pid) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(format!("/proc/{process}/task"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|thread| thread.path())
+}
+
+fn listed(path: impl AsRef<Path>) -> Vec<Pid> {
     let list = fs::read_to_string(path).unwrap_or_default();
     list.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)).collect()
 }
 
 pub(crate) fn children(parent: Pid) -> Vec<Pid> {
-    let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
-    threads.flat_map(|thread| listed(thread.path().join("children"))).collect()
+    threads(parent).flat_map(|thread| listed(thread.join("children"))).collect()
 }
 
 /// These processes and all below them.
@@ -65,15 +83,20 @@ pub(crate) fn family(mut processes: Vec<Pid>) -> Vec<Pid> {
     processes
 }
 
-/// The living orphans whose environment holds `mark`. Any dead ones are reaped on the way.
-pub(crate) fn orphans(mark: &[u8]) -> Vec<Pid> {
+/// The living orphans that have a sandbox's `folder` in their environment, or stand in it. Any
+/// dead ones are reaped on the way.
+pub(crate) fn orphans(folder: &str) -> Vec<Pid> {
+    let is_from_there = |pid: Pid| {
+        let environment = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
+        memchr::memmem::find(&environment, format!("{MARK}={folder}\0").as_bytes()).is_some()
+            || fs::read_link(format!("/proc/{pid}/cwd")).is_ok_and(|own| own.starts_with(folder))
+    };
     let mut adopted = listed(format!("/proc/self/task/{}/children", getpid()));
     let started = started();
     adopted.retain(|&pid| {
         !started.contains(&pid.as_raw_pid())
             && matches!(waitpid(Some(pid), WaitOptions::NOHANG), Ok(None))
-            && fs::read(format!("/proc/{pid}/environ"))
-                .is_ok_and(|environment| memchr::memmem::find(&environment, mark).is_some())
+            && is_from_there(pid)
     });
     adopted
 }

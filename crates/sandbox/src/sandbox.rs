@@ -16,9 +16,6 @@ use crate::processes::{self, Census};
 use crate::watch::watch;
 use crate::{Command, End, Finished, Limits, confinement};
 
-/// Its value tells whose orphan a process is.
-const MARK: &str = "MUTINEER_SANDBOX";
-
 /// All sandboxes have paths of one length, so that one can replace another even in a binary.
 const DIGITS: usize = 5;
 
@@ -104,7 +101,7 @@ impl Sandbox {
             .current_dir(self.relocated(&command.folder))
             .envs(environment.map(|(name, value)| (name, self.relocated(value))))
             .env("TMPDIR", format!("{}/tmp", self.folder))
-            .env(MARK, &self.folder)
+            .env(processes::MARK, &self.folder)
             .stdin(input)
             .stdout(self.output.try_clone()?)
             .stderr(self.output.try_clone()?)
@@ -134,7 +131,7 @@ impl Sandbox {
     }
 
     fn orphans(&self) -> Vec<Pid> {
-        processes::orphans(format!("{MARK}={}\0", self.folder).as_bytes())
+        processes::orphans(&self.folder)
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::io;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::{fs, thread};
 
 use rustix::process::{Resource, Rlimit, getpid, getrlimit, set_child_subreaper, setrlimit};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::{Sandbox, processes};
@@ -19,6 +21,7 @@ pub struct Scratch {
     folder: PathBuf,
     writable: Vec<PathBuf>,
     sandboxes: AtomicUsize,
+    guardian: Child,
 }
 
 impl Scratch {
@@ -31,7 +34,12 @@ impl Scratch {
         let folder = tempfile::Builder::new().prefix("mutineer-").permissions(private).tempdir()?;
         let folder = fs::canonicalize(folder.keep())?;
         IN_USE.lock().expect("no holder panics").push(folder.clone());
-        Ok(Scratch { folder, writable, sandboxes: AtomicUsize::new(0) })
+        Ok(Scratch {
+            guardian: start_guardian(&folder)?,
+            folder,
+            writable,
+            sandboxes: AtomicUsize::new(0),
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -46,6 +54,7 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         let mut in_use = IN_USE.lock().expect("no holder panics");
+        _ = crate::sandbox::end(&mut self.guardian);
         in_use.retain(|folder| *folder != self.folder);
         if in_use.is_empty() {
             processes::end_all(|| processes::children(getpid()));
@@ -58,7 +67,10 @@ fn prepare_process() -> io::Result<()> {
     set_child_subreaper(Some(getpid()))?;
     // At a limit of exactly one byte, the kernel does not even start a crash reporter.
     _ = setrlimit(Resource::Core, Rlimit { current: Some(1), ..getrlimit(Resource::Core) });
-    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+    let mut signals = Signals::new([SIGINT, SIGQUIT, SIGTERM])?;
+    if !is_under_nohup() {
+        signals.add_signal(SIGHUP)?;
+    }
     thread::spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         // With these held, no other thread starts a process, or sees the end of one as a result.
@@ -71,6 +83,32 @@ fn prepare_process() -> io::Result<()> {
         _ = signal_hook::low_level::emulate_default_handler(signal);
     });
     Ok(())
+}
+
+fn is_under_nohup() -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|signals| signals >> (SIGHUP - 1) & 1 == 1)
+}
+
+/// A process that cleans up if we are killed outright, which closes its input.
+fn start_guardian(folder: &Path) -> io::Result<Child> {
+    let script = format!(
+        r#"read -r never
+        for pass in 1 2 3; do
+            for file in $(grep -lsF "{}=$0/" /proc/[0-9]*/environ); do kill -9 $(echo "$file" | tr -dc 0-9); done
+        done
+        chmod -R u+rwX "$0"; rm -rf "$0""#,
+        processes::MARK
+    );
+    let mut guardian = Command::new("/bin/sh");
+    guardian.args(["-c", &script]).arg(folder).current_dir("/").process_group(0);
+    let mut started = processes::started();
+    let guardian =
+        guardian.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    guardian.inspect(|guardian| _ = started.insert(guardian.id() as i32))
 }
 
 /// Removes whatever is there, also folders that a command has made read-only.

@@ -51,6 +51,18 @@ pub(crate) fn build_limits(job: &Job) -> Limits {
     Limits { cpu: cpu.max(LEAST_CPU * 60), idle: idle.max(LEAST_IDLE * 10), ..FIRST_RUN }
 }
 
+pub(crate) fn build_master(job: &mut Job) -> Result<(), Failure> {
+    if let Some((line, given)) = job.commands.build.as_ref().zip(job.given.build.as_ref()) {
+        let command = job.shell_on_all_cores(line);
+        let finished = job.during("Building", |_| job.master.run(&command, &FIRST_RUN))?;
+        if !finished.succeeded() {
+            return Err(failed(job, &job.master, given, finished));
+        }
+        job.build_usage = finished.usage;
+    }
+    Ok(())
+}
+
 pub(crate) struct Baseline {
     /// The test command as one test.
     pub whole: Test,
@@ -144,8 +156,11 @@ pub(crate) fn failed(job: &Job, sandbox: &Sandbox, line: &str, finished: Finishe
     let output = job.last_lines(sandbox);
     let says = |words: &str| output.iter().any(|line| line.contains(words));
     let hint = if finished.end == End::Exited(127) {
-        "a program was not found; check --build and --test, which run in the project's folder"
-            .into()
+        "a program was not found; name one of the project's own by its path, as in ./tests".into()
+    } else if says("No module named pytest") {
+        "install pytest, activate the environment that has it, or give --test".into()
+    } else if says("no tests ran") || says(" deselected in ") && !says("failed") {
+        "it found no test; --test must select some".into()
     } else if says("Permission denied") {
         "commands may write only to their copy of the project and to $TMPDIR; --writable DIR allows more".into()
     } else {

@@ -1,14 +1,12 @@
-//! A sandbox that holds a copy of the project, and the threads that each work at one.
+//! A sandbox that holds a copy of the project.
 
 use std::ops::Deref;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
-use std::{fs, io, thread};
+use std::{fs, io};
 
-use mutineer_analysis::Progress;
-use mutineer_sandbox::{Mirror, Sandbox};
+use mutineer_sandbox::{Mirror, Sandbox, Undone};
 
 use crate::CodeFile;
 use crate::job::Job;
@@ -45,12 +43,24 @@ impl Bench {
         Ok(Bench { copy: Some(copy), spare: job.spare_benches.clone() })
     }
 
+    /// The file comes out newer than all else, although the kernel's own stamps are coarse.
     pub fn write(&self, file: &CodeFile, text: &str) -> io::Result<()> {
-        write(&self.folder, file, text)
+        let path = fs::canonicalize(self.folder.join(&file.path))?;
+        if !path.starts_with(&self.folder) {
+            return Err(io::Error::other(format!(
+                "{} has become a link out of the copy",
+                file.path
+            )));
+        }
+        let permissions = fs::metadata(&path)?.permissions();
+        fs::remove_file(&path)?;
+        let mut written = fs::File::create_new(&path)?;
+        io::Write::write_all(&mut written, &file.encoded(text))?;
+        written.set_permissions(permissions)?;
+        written.set_modified(SystemTime::now())
     }
 
-    /// Undoes all changes, and says whether servers that run here must start again.
-    pub fn restore(&mut self) -> io::Result<bool> {
+    pub fn restore(&mut self) -> io::Result<Undone> {
         let copy = self.copy.as_mut().expect("it goes only with the bench");
         copy.mirror.restore(&copy.sandbox)
     }
@@ -68,47 +78,4 @@ impl Drop for Bench {
     fn drop(&mut self) {
         self.spare.lock().expect("no holder panics").extend(self.copy.take());
     }
-}
-
-/// The file comes out newer than all else, although the kernel's own stamps are coarse.
-pub(crate) fn write(folder: &Path, file: &CodeFile, text: &str) -> io::Result<()> {
-    let path = folder.join(&file.path);
-    let permissions = fs::metadata(&path)?.permissions();
-    fs::remove_file(&path)?;
-    let mut written = fs::File::create_new(&path)?;
-    io::Write::write_all(&mut written, &file.encoded(text))?;
-    written.set_permissions(permissions)?;
-    written.set_modified(SystemTime::now())
-}
-
-/// Does the `tasks` on as many threads as there are jobs, each with a `worker` of its own.
-pub(crate) fn in_parallel<Task: Sync, Worker, Done: Send>(
-    tasks: &[Task],
-    progress: Progress,
-    worker: impl Fn() -> io::Result<Worker> + Sync,
-    work: impl Fn(&mut Worker, &Task) -> io::Result<Done> + Sync,
-) -> io::Result<Vec<Done>> {
-    let (next, finished, has_failed) =
-        (AtomicUsize::new(0), AtomicU64::new(0), AtomicBool::new(false));
-    let take_tasks = || {
-        let (mut worker, mut done) = (worker()?, Vec::new());
-        while !has_failed.load(Relaxed) {
-            let position = next.fetch_add(1, Relaxed);
-            let Some(task) = tasks.get(position) else { break };
-            done.push((position, work(&mut worker, task)?));
-            progress(finished.fetch_add(1, Relaxed) + 1, tasks.len() as u64);
-        }
-        Ok(done)
-    };
-    let parts = thread::scope(|scope| {
-        let start =
-            |_| scope.spawn(|| take_tasks().inspect_err(|_| has_failed.store(true, Relaxed)));
-        let threads: Vec<_> =
-            (0..rayon::current_num_threads().min(tasks.len())).map(start).collect();
-        let joined = threads.into_iter().map(|thread| thread.join().expect("no worker panics"));
-        joined.collect::<io::Result<Vec<_>>>()
-    })?;
-    let mut done: Vec<_> = parts.into_iter().flatten().collect();
-    done.sort_by_key(|(position, _)| *position);
-    Ok(done.into_iter().map(|(_, done)| done).collect())
 }

@@ -1,25 +1,21 @@
 //! The second half of a job: judge every mutant, by the shortcut where that can, and else plainly.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::{Hash, Hasher};
 use std::io;
 
 use mutineer_analysis::{Group, Judge, Killers, Mutant, Reason, Subject, TestLabel, Verdict};
-use mutineer_sandbox::{End, Journal};
+use mutineer_sandbox::Journal;
 use mutineer_syntax::Diagnostic;
-use mutineer_syntax::wording::{counted, grouped};
+use mutineer_syntax::wording::{counted, grouped, listed};
 use twox_hash::XxHash3_64;
 
-use crate::baseline::{Baseline, build_limits, limits};
-use crate::bench::{Bench, in_parallel};
+use crate::baseline::Baseline;
 use crate::job::Failure;
 use crate::language::{Judgement, Obstacle, Plan, Shortcut, Study};
-use crate::suite::Test;
+use crate::plain::Plain;
+use crate::round::{NEIGHBOURS, Round};
 use crate::{Mutation, Survey};
-
-/// Neighbours have the same killers, so a run of them learns which tests to try first. Runs are
-/// fixed beforehand, so that what is learnt does not depend on the number of threads.
-const NEIGHBOURS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Judging {
@@ -41,6 +37,14 @@ pub struct Verdicts<'a> {
 impl Survey<'_> {
     pub fn judge(&self, judging: Judging) -> Result<Verdicts<'_>, Failure> {
         let (job, mutation, plan) = (&self.job, &self.mutation, &*self.plan);
+        if mutation.total() == 0 {
+            return Ok(Verdicts {
+                mutation,
+                tests: Vec::new(),
+                judgements: Vec::new(),
+                judged_plainly: 0,
+            });
+        }
         if !mutineer_sandbox::can_confine() {
             job.listener.warn(
                 Diagnostic::warning("this kernel has no Landlock, so mutants can write wherever you can")
@@ -55,42 +59,32 @@ impl Survey<'_> {
                 baseline.force_failure(job, plan, &mutation.files)
             })?;
         }
-        let whole = std::slice::from_ref(&baseline.whole);
-        let names = shortcut.as_ref().map_or(vec![whole[0].name.clone()], |way| way.test_names());
-        let (journal, mut judged) = open_journal(study, judging, &names);
-        let waiting = |judged: &HashMap<_, _>| {
-            Vec::from_iter((0..mutation.total()).filter(|mutant| !judged.contains_key(mutant)))
+        let names =
+            shortcut.as_ref().map_or(vec![baseline.whole.name.clone()], |way| way.test_names());
+        let mut judging = judging;
+        let (mut judgements, judged_plainly) = loop {
+            match judge_all(study, plan, shortcut.as_deref(), judging, &names)? {
+                Some(judged) => break judged,
+                None if job.stop_parallel_work() => job.listener.tell("A test failed with no mutant while others ran, so judging starts again with one job"),
+                None => return Err(Failure::TestsFail(
+                    Diagnostic::error("a test that passed at first now fails with no mutant")
+                        .hint("it is flaky, or a mutant has left something outside the copy, as in /dev/shm or a database")
+                        .into(),
+                )),
+            }
+            judging.resume = false;
         };
-        if let Some(shortcut) = &shortcut {
-            judged.extend(by_shortcut(study, &**shortcut, &waiting(&judged), judging, &journal)?);
-        }
-        let tests = shortcut.as_ref().map_or(Some(whole), |shortcut| shortcut.tests());
-        let left = waiting(&judged);
-        judged.extend(job.during("Building and judging mutants one by one", |progress| {
-            in_parallel(
-                &left,
-                progress,
-                || Bench::new(job, &job.master),
-                |bench, &mutant| {
-                    let judgement = plainly(study, plan, bench, mutant, tests, judging.killers)?;
-                    bench.restore()?;
-                    journal.add(&(mutant, &judgement));
-                    Ok((mutant, judgement))
-                },
-            )
-        })?);
-        let mut judgements: Vec<_> =
-            (0..mutation.total()).filter_map(|mutant| judged.remove(&mutant)).collect();
+        warn_of_unfelt_files(study, &judgements);
         if judging.prove {
-            let all = judgements.iter().enumerate();
-            let survivors =
-                Vec::from_iter(all.filter(|(_, judged)| judged.verdict == Verdict::Survived));
-            for mutant in plan.prove(study, &survivors)? {
+            let survives = |mutant: &usize| judgements[*mutant].verdict == Verdict::Survived;
+            for mutant in
+                plan.prove(study, &Vec::from_iter((0..mutation.total()).filter(survives)))?
+            {
                 judgements[mutant] = Judgement::new(Verdict::Equivalent, Some(Reason::SameCode));
             }
         }
         let tests = names.into_iter().map(|name| TestLabel { name: Some(name), location: None });
-        Ok(Verdicts { mutation, tests: tests.collect(), judgements, judged_plainly: left.len() })
+        Ok(Verdicts { mutation, tests: tests.collect(), judgements, judged_plainly })
     }
 }
 
@@ -123,6 +117,12 @@ fn open_journal(
     (&job.root, Vec::from_iter(mutation.files.iter().map(|file| &file.path))).hash(&mut name);
     (job.fingerprint, &job.given, tests, job.patience.to_bits()).hash(&mut inputs);
     (judging.plain, judging.killers == Killers::All).hash(&mut inputs);
+    let bears_on_build =
+        |name: &str| ["CC", "CXX", "FLAGS", "PATH"].iter().any(|end| name.ends_with(end));
+    BTreeMap::from_iter(
+        std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(bears_on_build)),
+    )
+    .hash(&mut inputs);
     for candidate in &mutation.candidates {
         (candidate.file, candidate.edit.span, &candidate.edit.replacement).hash(&mut inputs);
     }
@@ -144,75 +144,60 @@ fn open_journal(
     (journal, earlier.into_iter().collect())
 }
 
-fn by_shortcut(
-    Study { job, .. }: Study,
-    shortcut: &dyn Shortcut,
-    mutants: &[usize],
+/// Returns the verdicts and how many of them are plain ones; `None` if the round was disturbed.
+fn judge_all(
+    study: Study,
+    plan: &dyn Plan,
+    shortcut: Option<&dyn Shortcut>,
     judging: Judging,
-    journal: &Journal,
-) -> io::Result<Vec<(usize, Judgement)>> {
-    // With one test there is nothing to learn, and the threads can share the work evenly.
-    let size = if shortcut.test_names().len() > 1 { NEIGHBOURS } else { 1 };
-    let runs: Vec<_> = mutants.chunk_by(|one, other| one / size == other / size).collect();
-    let judged = job.during("Judging mutants", |progress| {
-        in_parallel(
-            &runs,
-            progress,
-            || shortcut.runner(),
-            |runner, &run| {
-                let (mut likely, mut judged) = (Vec::new(), Vec::new());
-                for &mutant in run {
-                    let Some(judgement) = runner.judge(mutant, judging.killers, &likely)? else {
-                        continue;
-                    };
-                    if let Some(&killer) = judgement.killers.first() {
-                        likely.retain(|&test| test != killer);
-                        likely.insert(0, killer);
-                    }
-                    journal.add(&(mutant, &judgement));
-                    judged.push((mutant, judgement));
-                }
-                Ok(judged)
-            },
-        )
-    })?;
-    Ok(judged.into_iter().flatten().collect())
+    names: &[String],
+) -> io::Result<Option<(Vec<Judgement>, usize)>> {
+    let (journal, mut judged) = open_journal(study, judging, names);
+    let round = Round {
+        job: study.job,
+        journal: &journal,
+        killers: judging.killers,
+        is_disturbed: false.into(),
+    };
+    let all = 0..study.mutation.total();
+    let waiting = |judged: &HashMap<_, _>| {
+        Vec::from_iter(all.clone().filter(|mutant| !judged.contains_key(mutant)))
+    };
+    if let Some(shortcut) = shortcut {
+        // With one test there is nothing to learn, and the threads can share the work evenly.
+        let neighbours = if names.len() > 1 { NEIGHBOURS } else { 1 };
+        judged.extend(
+            round.judge("Judging mutants", &waiting(&judged), neighbours, || shortcut.runner())?,
+        );
+    }
+    let tests = shortcut.map_or(Some(std::slice::from_ref(&study.baseline.whole)), Shortcut::tests);
+    let (left, plain) = (waiting(&judged), || Ok(Box::new(Plain::new(study, plan, tests)?) as _));
+    judged.extend(round.judge("Building and judging mutants one by one", &left, 1, plain)?);
+    if round.is_disturbed.into_inner() {
+        // None of this may be resumed.
+        open_journal(study, Judging { resume: false, ..judging }, names);
+        return Ok(None);
+    }
+    Ok(Some((all.filter_map(|mutant| judged.remove(&mutant)).collect(), left.len())))
 }
 
-/// Writes the edit, builds, and runs the `tests` or, without them, the whole test command.
-fn plainly(
-    Study { job, mutation, baseline }: Study,
-    plan: &dyn Plan,
-    bench: &Bench,
-    mutant: usize,
-    tests: Option<&[Test]>,
-    killers: Killers,
-) -> io::Result<Judgement> {
-    let (file, text) = mutation.text(mutant);
-    bench.write(file, &text)?;
-    plan.prepare_build(bench)?;
-    if let Some(build) = &job.commands.build {
-        match bench.sandbox.run(&job.shell(build), &build_limits(job))?.end {
-            End::Exited(0) => {}
-            _ if plan.is_rejected(job, bench) => return Ok(Judgement::new(Verdict::Invalid, None)),
-            _ => return Ok(Judgement::new(Verdict::Killed, Some(Reason::FailsBuild))),
-        }
+/// A file that the tests never feel may be one of which they use another copy.
+fn warn_of_unfelt_files(Study { job, mutation, .. }: Study, judgements: &[Judgement]) {
+    let mut is_felt = BTreeMap::new();
+    for (candidate, judgement) in mutation.candidates.iter().zip(judgements) {
+        *is_felt.entry(candidate.file).or_insert(false) |=
+            judgement.reason != Some(Reason::NotReached);
     }
-    let limits = limits(job, baseline.usage.max(job.first_test_usage.unwrap_or_default()));
-    let mut judgement = Judgement::survived();
-    for (test, number) in tests.unwrap_or(std::slice::from_ref(&baseline.whole)).iter().zip(0..) {
-        let end = bench.sandbox.run(&test.command, &limits)?.end;
-        if !test.has_passed(end, &bench.sandbox)? {
-            if plan.is_rejected(job, bench) {
-                return Ok(Judgement::new(Verdict::Invalid, None));
-            }
-            judgement.kill(tests.and(Some(number)), end);
-            if killers == Killers::First {
-                break;
-            }
-        }
+    let unfelt = is_felt
+        .iter()
+        .filter(|(_, is_felt)| !**is_felt)
+        .map(|(file, _)| mutation.files[*file].source.name());
+    if mutation.files.len() > 1 && unfelt.clone().next().is_some() {
+        let warning =
+            Diagnostic::warning(format!("no test reaches any mutant in {}", listed(unfelt, 5)));
+        job.listener
+            .warn(warning.hint("if some should, check that they do not use an installed copy"));
     }
-    Ok(judgement)
 }
 
 impl Judge for Verdicts<'_> {

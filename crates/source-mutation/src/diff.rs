@@ -17,6 +17,7 @@ pub struct Changes {
     diff: String,
     /// By the path after `+++`.
     files: BTreeMap<String, Changed>,
+    new_files: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -47,11 +48,19 @@ impl Changes {
             return Err(Diagnostic::error(format!("{} is not a unified diff", diff.name()))
                 .hint("make it with `git diff --no-color` or `diff -u`"));
         }
-        Ok(Changes { diff: diff.name().into(), files })
+        Ok(Changes { diff: diff.name().into(), files, new_files: BTreeSet::new() })
+    }
+
+    /// Counts a whole file as changed, by its path from the project's folder.
+    pub fn add_new_file(&mut self, path: &str) {
+        self.new_files.insert(path.into());
     }
 
     /// The changed lines of a file that lies in the folder `root`.
     pub(crate) fn lines(&self, root: &str, file: &CodeFile) -> Result<BTreeSet<usize>, Diagnostic> {
+        if self.new_files.contains(&file.path) {
+            return Ok((1..=file.line(file.text().len() as u32)).collect());
+        }
         let whole = Path::new(root).join(&file.path);
         // The first part of a path may be a prefix such as `b/`.
         let fit = |path: &str| {

@@ -15,7 +15,7 @@ pub struct CodeFile {
     /// From the project's folder.
     pub path: String,
     /// Latin-1 maps each byte to a character, so it keeps a text in any legacy encoding whole.
-    is_latin1: bool,
+    pub(crate) is_latin1: bool,
 }
 
 impl CodeFile {

@@ -2,13 +2,14 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
 
 use mutineer_analysis::Progress;
 use mutineer_sandbox::{Command, Import, Sandbox, Scratch, Usage, rewrite};
 use mutineer_syntax::{Diagnostic, Diagnostics};
-use walkdir::WalkDir;
 
 use crate::bench::Spare;
+use crate::spelling::{build_files, relocated, spellings};
 use crate::{Commands, Request};
 
 /// Hears what a job has to say while it runs.
@@ -55,12 +56,15 @@ pub(crate) struct Job<'a> {
     pub build_usage: Usage,
     /// What the test command took, if the survey had to run it and it passed.
     pub first_test_usage: Option<Usage>,
-    /// The files that tell a build system what to do, from the project's folder.
+    /// Those of the master.
     pub build_files: Vec<PathBuf>,
     pub fingerprint: u64,
     /// Multiplies the limits.
     pub patience: f64,
     pub spare_benches: Spare,
+    pub threads: AtomicUsize,
+    /// Of the root.
+    spellings: Vec<String>,
     scratch: Scratch,
 }
 
@@ -75,17 +79,22 @@ impl<'a> Job<'a> {
         let master = scratch.sandbox()?;
         let copy = project_folder(&master, &root);
         let left_out = [&request.left_out[..], &[scratch.folder().into()]].concat();
-        let import = Import { from: &root, to: &copy, left_out: &left_out };
+        let edited = Vec::from_iter(
+            request.project.files.iter().map(|file| Path::new(&root).join(&file.path)),
+        );
+        let import = Import { from: &root, to: &copy, left_out: &left_out, edited: &edited };
         let fingerprint = import.copy().map_err(|error| {
             Diagnostic::error(format!("cannot copy the project in {root}: {error}"))
                 .hint("start in the project's own folder, with room for it in TMPDIR")
         })?;
         let build_files = build_files(&copy);
+        let spellings = spellings(&root, &build_files);
         for path in &build_files {
-            rewrite(&Path::new(&copy).join(path), |text| Ok(import.relocated(text)))?;
+            rewrite(path, |text| Ok(relocated(text, &spellings, &copy)))?;
         }
-        let moved =
-            |command: &Option<String>| command.as_deref().map(|text| import.relocated(text));
+        let moved = |command: &Option<String>| {
+            command.as_deref().map(|text| relocated(text, &spellings, &copy))
+        };
         let commands = Commands { build: moved(&given.build), test: moved(&given.test), ..given };
         let (environment, build_usage, first_test_usage, spare_benches) = Default::default();
         let patience = request.patience;
@@ -102,6 +111,8 @@ impl<'a> Job<'a> {
             build_files,
             fingerprint,
             patience,
+            threads: rayon::current_num_threads().into(),
+            spellings,
             scratch,
         })
     }
@@ -117,7 +128,7 @@ impl<'a> Job<'a> {
 
     /// Makes each path into the user's project a path into the copy.
     pub fn relocated(&self, text: &str) -> String {
-        Import { from: &self.root, to: &self.folder(&self.master), left_out: &[] }.relocated(text)
+        relocated(text, &self.spellings, &self.folder(&self.master))
     }
 
     pub fn command(&self, words: Vec<String>) -> Command {
@@ -126,6 +137,15 @@ impl<'a> Job<'a> {
 
     pub fn shell(&self, line: &str) -> Command {
         self.command(vec!["/bin/sh".into(), "-c".into(), line.into()])
+    }
+
+    /// For a build that has the machine to itself.
+    pub fn shell_on_all_cores(&self, line: &str) -> Command {
+        let mut command = self.shell(line);
+        command
+            .environment
+            .push(("CMAKE_BUILD_PARALLEL_LEVEL".into(), rayon::current_num_threads().to_string()));
+        command
     }
 
     pub fn during<T>(&self, task: &'static str, work: impl FnOnce(Progress) -> T) -> T {
@@ -146,32 +166,13 @@ impl<'a> Job<'a> {
     }
 }
 
+/// Where a language keeps its own files in a sandbox.
+pub(crate) fn tools(sandbox: &Sandbox) -> String {
+    format!("{}/tools", sandbox.folder())
+}
+
 /// The copy keeps the folder's name, on which a package's name can rest.
 fn project_folder(sandbox: &Sandbox, root: &str) -> String {
     let name = root.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("root");
     format!("{}/project/{name}", sandbox.folder())
-}
-
-/// Such files may name the project by its whole path. In others, such a text may be data.
-fn build_files(folder: &str) -> Vec<PathBuf> {
-    const NAMES: [&str; 7] = [
-        "Makefile",
-        "makefile",
-        "GNUmakefile",
-        "CMakeCache.txt",
-        "CMakeLists.txt",
-        "config.status",
-        "libtool",
-    ];
-    const EXTENSIONS: [&str; 10] =
-        ["mk", "make", "cmake", "ninja", "d", "Po", "Plo", "la", "tcl", "sh"];
-    let files =
-        WalkDir::new(folder).into_iter().flatten().filter(|file| file.file_type().is_file());
-    let paths = files.filter_map(|file| Some(file.path().strip_prefix(folder).ok()?.to_owned()));
-    let is_build_file = |path: &PathBuf| {
-        NAMES.iter().any(|name| path.ends_with(name))
-            || EXTENSIONS.iter().any(|known| path.extension().is_some_and(|own| own == *known))
-            || path.iter().any(|part| part == "CMakeFiles")
-    };
-    paths.filter(is_build_file).collect()
 }

@@ -55,7 +55,7 @@ pub(crate) trait Plan: Sync {
     fn shortcut<'a>(&'a self, study: Study<'a>) -> Result<Box<dyn Shortcut + 'a>, Obstacle>;
 
     /// Those of the survivors that are proved equivalent.
-    fn prove(&self, study: Study, survivors: &[(usize, &Judgement)]) -> io::Result<Vec<usize>>;
+    fn prove(&self, study: Study, survivors: &[usize]) -> io::Result<Vec<usize>>;
 }
 
 #[derive(Clone, Copy)]
@@ -102,6 +102,9 @@ pub(crate) trait Runner {
         killers: Killers,
         likely: &[u32],
     ) -> io::Result<Option<Judgement>>;
+
+    /// Runs a test, or else all of them, with no mutant.
+    fn passes_unmutated(&mut self, test: Option<u32>) -> io::Result<bool>;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -163,8 +166,8 @@ pub(crate) fn of(path: &Path) -> Option<(usize, &'static dyn Language)> {
     find(path).map(|(position, _)| (position, LANGUAGES[position]))
 }
 
-pub(crate) fn name_of(path: &str) -> &'static str {
-    find(Path::new(path)).map_or("", |(_, name)| name)
+pub(crate) fn name_of(path: impl AsRef<Path>) -> &'static str {
+    find(path.as_ref()).map_or("", |(_, name)| name)
 }
 
 pub fn is_source(path: &Path) -> bool {

@@ -96,22 +96,27 @@ impl Mutation {
 
 /// A line is told by its text, and by how many like it come before it in its function.
 fn identities(files: &[CodeFile], candidates: &[Candidate]) -> Vec<String> {
-    let mut alike: HashMap<(usize, &str), Vec<u32>> = HashMap::new();
+    // By file and line: where its text starts, and a hash of that.
+    let mut lines: Vec<Vec<(u32, u64)>> = Vec::new();
+    let mut alike: HashMap<(usize, u64), Vec<usize>> = HashMap::new();
     for (number, file) in files.iter().enumerate() {
-        for line in file.source.filled_lines().map(|line| line.trim()) {
-            alike.entry((number, line.text)).or_default().push(line.span().end);
-        }
+        let own = (1..=file.line(file.text().len() as u32)).map(|line| {
+            let code = file.source.line(line).trim();
+            let hash = twox_hash::XxHash3_64::oneshot(code.text.as_bytes());
+            alike.entry((number, hash)).or_default().push(line);
+            (code.span().start, hash)
+        });
+        lines.push(own.collect());
     }
     let mut repeats: HashMap<String, usize> = HashMap::new();
     let identity = |Candidate { file: number, scope, edit, .. }: &Candidate| {
         let file = &files[*number];
-        let line = file.source.line(file.line(edit.span.start)).trim();
-        let ends = alike.get(&(*number, line.text)).map_or(&[][..], Vec::as_slice);
-        let before = |offset: u32| ends.partition_point(|&end| end <= offset);
+        let (start, line) = lines[*number][file.line(edit.span.start) - 1];
+        let before =
+            |offset| alike[&(*number, line)].partition_point(|&other| other < file.line(offset));
         let earlier = before(edit.span.start) - before(scope.span.start);
-        let column = edit.span.start.saturating_sub(line.span().start);
+        let column = edit.span.start.saturating_sub(start);
         let (old, new) = (quoted(file.source.slice(edit.span)), quoted(&edit.replacement));
-        let line = twox_hash::XxHash3_64::oneshot(line.text.as_bytes());
         let identity =
             format!("{} {} {line} {earlier} {column} {old} {new}", file.path, scope.name);
         // Overloads share a name.
@@ -123,6 +128,7 @@ fn identities(files: &[CodeFile], candidates: &[Candidate]) -> Vec<String> {
 
 /// Code on one line, cut short if it is long.
 fn quoted(code: &str) -> String {
+    let code = &code[..code.floor_char_boundary(MOST_QUOTED * 16)];
     let words = code.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));
     let mut characters = words.skip(1);
     let start: String = characters.by_ref().take(MOST_QUOTED).collect();
@@ -162,7 +168,8 @@ impl Subject for Mutation {
         let before = source.slice(Span { start: site.start, end: edit.span.start });
         let after = source.slice(Span { start: edit.span.end, end: site.end });
         let (old, new) = (quoted(source.slice(edit.span)), &edit.replacement);
-        match quoted(&format!("{before}{new}{after}")) {
+        let is_long = site.range().len() > MOST_QUOTED * 4;
+        match if is_long { "…".into() } else { quoted(&format!("{before}{new}{after}")) } {
             _ if *kind == Kind::Sdl => format!("`{old}` is deleted"),
             whole if whole.ends_with('…') => format!("`{old}` becomes `{}`", quoted(new)),
             whole => format!("`{}` becomes `{whole}`", quoted(source.slice(*site))),

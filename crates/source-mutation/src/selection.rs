@@ -12,7 +12,7 @@ use crate::mutation::Candidate;
 use crate::{Changes, CodeFile};
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i)(?://|/\*|#).*?\b(?:mutineer\s*:\s*(skip|off|on)|pragma:\s*no mutate)\b";
+    let pattern = r"(?i)(?://|/\*|#).*?\b(?:mutineer\s*:\s*(skip|ignore|disable|off|on)|pragma:\s*no mutate)\b";
     Regex::new(pattern).expect("the pattern is valid")
 });
 

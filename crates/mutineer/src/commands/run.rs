@@ -229,6 +229,9 @@ impl Run {
         }
         Ok(print(|out| {
             match (self.summary, self.all) {
+                _ if report.analysis.summary.counts().total() == 0 => {
+                    writeln!(out, "{}: no mutants", report.title)?
+                }
                 (true, _) => report::write_figures(out, report)?,
                 (_, true) => report::write_survivors(out, report)?,
                 _ => report::write_screen(out, report)?,

@@ -11,7 +11,7 @@ use super::reading::Reading;
 use super::unit::{Counter, Found};
 use crate::CodeFile;
 use crate::baseline::FIRST_RUN;
-use crate::bench::{Bench, in_parallel};
+use crate::bench::Bench;
 use crate::job::Job;
 
 /// A compiler keeps quiet about some errors until others are gone.
@@ -54,9 +54,8 @@ pub(super) fn complaints(
             bench.sandbox.run(&reading.translation.command(job, &options), &FIRST_RUN)?.succeeded();
         Ok(if is_fine { Blamed::new() } else { blamed(&bench.sandbox.output()?) })
     };
-    let all = job.during("Checking types", |progress| {
-        in_parallel(readings, progress, || Bench::new(job, &job.master), compile)
-    })?;
+    let all =
+        job.in_parallel("Checking types", readings, || Bench::new(job, &job.master), compile)?;
     Ok(all.into_iter().flatten().collect())
 }
 

@@ -9,7 +9,7 @@ use mutineer_sandbox::{Sandbox, rewrite};
 use regex::{Captures, Regex};
 
 use super::translation::Call;
-use crate::job::Job;
+use crate::job::{Job, tools};
 
 const NAME: &str = r"(?:[a-z0-9_.]+-)*(?:cc|gcc|g\+\+|c\+\+|clang\+\+|clang)(?:-[0-9.]*[0-9])?";
 
@@ -40,7 +40,7 @@ pub(super) fn install(job: &mut Job) -> io::Result<()> {
         whole_path.replace_all(text, redirect).into_owned()
     };
     for file in &job.build_files {
-        rewrite(&Path::new(&job.folder(&job.master)).join(file), |text| Ok(redirected(text)))?;
+        rewrite(file, |text| Ok(redirected(text)))?;
     }
     for line in [&mut job.commands.build, &mut job.commands.test].into_iter().flatten() {
         *line = redirected(line);
@@ -66,10 +66,6 @@ fn is_compiler(path: &Path) -> bool {
     let is_program = |file: fs::Metadata| file.is_file() && file.permissions().mode() & 0o111 != 0;
     fs::metadata(path).is_ok_and(is_program)
         && fs::canonicalize(path).is_ok_and(|real| !real.to_string_lossy().ends_with("ccache"))
-}
-
-pub(super) fn tools(sandbox: &Sandbox) -> String {
-    format!("{}/tools", sandbox.folder())
 }
 
 /// From now on the compilers get an `extra` flag, and skip the calls that are `done`, each given

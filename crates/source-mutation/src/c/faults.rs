@@ -34,7 +34,7 @@ impl Walk<'_> {
         let edit = spaced_edit(self.text, old, new);
         let site = span(site);
         let candidate = Candidate { file: self.file, scope: place.scope.clone(), site, kind, edit };
-        self.findings.found.push((candidate, Fit { unit: place.unit, need }));
+        self.findings.found.push((candidate, Fit { unit: place.unit, need, body: place.body }));
     }
 
     fn written(&self, node: Node) -> &str {
@@ -77,13 +77,12 @@ impl Walk<'_> {
 
     fn returned(&mut self, statement: Node, value: Node, place: &Place) {
         let bare = without_parentheses(value);
-        let null =
-            ["nullptr", "NULL"].into_iter().find(|name| self.view.contains(name)).unwrap_or("0");
+
         let is_literal = ["number_literal", "true", "false", "null", "nullptr", "initializer_list"]
             .contains(&bare.kind());
         let others: &[&str] = match place.returns {
             _ if is_literal => &[],
-            Returns::Pointer => &[null],
+            Returns::Pointer => &[self.null],
             Returns::Truth => &["false", "true"],
             Returns::Other => &["0", "1"],
         };
@@ -225,7 +224,13 @@ impl Walk<'_> {
 
     /// An expression that has the type of its `peer`, if it has one.
     pub fn operand(&mut self, node: Node, peer: Option<Node>, place: &Place) {
-        self.operand_in(node, node, peer, place);
+        // A literal is shown in what stands around it, if that is short.
+        let is_literal = node.named_child_count() == 0;
+        let around = is_literal
+            .then(|| node.parent())
+            .flatten()
+            .filter(|around| around.byte_range().len() < 60);
+        self.operand_in(around.unwrap_or(node), node, peer, place);
     }
 
     fn operand_in(&mut self, site: Node, node: Node, peer: Option<Node>, place: &Place) {

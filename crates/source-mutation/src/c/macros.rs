@@ -1,11 +1,12 @@
 //! What a translation unit's macros are like, as far as parsing and wrapping code must know.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::tokens::{parentheses, tokens};
 use crate::tree::{parse, parts};
 
-const MOST_NESTING: usize = 16;
+/// Past this many macros, a use is taken for what is safest.
+const MOST_EXPANDED: usize = 64;
 
 /// Words that a declaration can do without and still be parsed.
 const SPECIFIERS: [&str; 16] = [
@@ -80,7 +81,7 @@ impl Macros {
 
     pub fn role(&self, name: &str) -> Option<Role> {
         let Macro { parameters, body } = self.0.get(name)?;
-        let rest = self.undecorated(body, MOST_NESTING);
+        let rest = self.undecorated(body, &mut HashMap::from([(name, false)]));
         let is_loop = ["for", "while"].iter().any(|word| {
             body.starts_with(word)
                 && parentheses(body, word.len()).is_some_and(|(_, close)| close + 1 == body.len())
@@ -93,9 +94,10 @@ impl Macros {
         }
     }
 
-    fn undecorated(&self, body: &str, nesting: usize) -> String {
-        if nesting == 0 || body.starts_with("[[") && body.ends_with("]]") {
-            return if nesting == 0 { body.into() } else { String::new() };
+    /// `known` says of the macros that were met whether each is a decoration.
+    fn undecorated<'a>(&'a self, body: &'a str, known: &mut HashMap<&'a str, bool>) -> String {
+        if body.starts_with("[[") && body.ends_with("]]") {
+            return String::new();
         }
         let (mut rest, mut copied) = (String::new(), 0);
         for token in tokens(body) {
@@ -108,8 +110,15 @@ impl Macros {
                 return rest;
             }
             let (word, arguments) = (&body[token.clone()], parentheses(body, token.end));
-            let inner = self.0.get(word).filter(|inner| inner.body != word);
-            let inner = inner.filter(|inner| self.undecorated(&inner.body, nesting - 1).is_empty());
+            let inner = self.0.get(word);
+            if let Some(inner) =
+                inner.filter(|_| !known.contains_key(word) && known.len() < MOST_EXPANDED)
+            {
+                known.insert(word, false);
+                let is_decoration = self.undecorated(&inner.body, known).is_empty();
+                known.insert(word, is_decoration);
+            }
+            let inner = inner.filter(|_| known.get(word) == Some(&true));
             let takes_arguments = WITH_ARGUMENTS.contains(&word)
                 || inner.is_some_and(|inner| inner.parameters.is_some());
             copied = token.end;
@@ -123,16 +132,19 @@ impl Macros {
     }
 
     pub fn expansion(&self, statement: &str) -> Expansion {
-        self.expansion_within(statement, MOST_NESTING)
+        self.expansion_within(statement, &mut HashSet::new())
     }
 
-    fn expansion_within(&self, statement: &str, nesting: usize) -> Expansion {
+    /// The worst of all counts, so no macro need be looked at twice.
+    fn expansion_within<'a>(&'a self, statement: &str, seen: &mut HashSet<&'a str>) -> Expansion {
         let name = statement.split(|c: char| !c.is_alphanumeric() && c != '_').next();
-        let Some(Macro { body, .. }) =
-            name.and_then(|name| self.0.get(name)).filter(|_| nesting > 0)
-        else {
+        let found = name.and_then(|name| self.0.get_key_value(name));
+        let Some((_, Macro { body, .. })) = found.filter(|(name, _)| seen.insert(name)) else {
             return Expansion::OneStatement;
         };
+        if seen.len() > MOST_EXPANDED {
+            return Expansion::Declaration;
+        }
         let pasted = body.split("##").map(str::trim).collect::<String>().replace('#', "");
         let text = format!("void f() {{ {pasted}; }}");
         let tree = parse(tree_sitter_cpp::LANGUAGE, &text);
@@ -143,9 +155,7 @@ impl Macros {
         let mut statements = parts(block);
         statements.retain(|statement| &text[statement.byte_range()] != ";");
         let expansions = statements.iter().map(|statement| match statement.kind() {
-            "expression_statement" => {
-                self.expansion_within(&text[statement.byte_range()], nesting - 1)
-            }
+            "expression_statement" => self.expansion_within(&text[statement.byte_range()], seen),
             // It would take an `else` that follows it.
             "if_statement" => Expansion::Statements,
             kind if kind.ends_with("_statement") => Expansion::OneStatement,

@@ -5,6 +5,8 @@ mod check;
 mod combined;
 mod compilers;
 mod faults;
+mod findings;
+mod first_build;
 mod macros;
 mod prove;
 mod reading;
@@ -18,11 +20,11 @@ mod unit;
 mod walk;
 mod warnings;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
-use mutineer_sandbox::{Command, Mirror, Sandbox};
+use mutineer_sandbox::Sandbox;
 use mutineer_syntax::Diagnostic;
 use mutineer_syntax::wording::listed;
 
@@ -30,14 +32,13 @@ use self::compilers::take_calls;
 use self::reading::Reading;
 use self::translation::{Call, Translation, is_compiled};
 use self::unit::{Counter, Found};
-use self::walk::Findings;
-use crate::baseline::{FIRST_RUN, failed};
-use crate::bench::{self, Bench};
+
+use crate::bench::Bench;
 use crate::job::{Failure, Job};
-use crate::language::{self, Judgement, Language, Obstacle, Plan, Shortcut, Study};
+use crate::language::{self, Language, Obstacle, Plan, Shortcut, Study};
 use crate::mutation::Candidate;
-use crate::tree::not_parsed;
-use crate::{CodeFile, Commands, Selection, suite};
+
+use crate::{CodeFile, Commands, Selection};
 
 pub(crate) struct C;
 
@@ -80,7 +81,7 @@ impl Language for C {
         selection: &Selection,
     ) -> Result<(Vec<Candidate>, Box<dyn Plan>), Failure> {
         compilers::install(job)?;
-        let (calls, tests_compile) = build(job, files)?;
+        let (calls, tests_compile) = first_build::build(job, files)?;
         let mut translations: BTreeSet<_> = calls.iter().flat_map(Call::translations).collect();
         if job.commands.build.is_none() && job.commands.test.is_none() {
             translations.extend(files.iter().map(|file| on_its_own(job, file)));
@@ -88,62 +89,13 @@ impl Language for C {
         let readings = reading::readings(job, files, &Vec::from_iter(translations))?;
         require_compiled(job, files, &readings)?;
         let distinct = reading::distinct(&readings, files);
-        let (mut found, mut counters) = find(job, files, &distinct);
+        let (mut found, mut counters) = findings::find(job, files, &distinct);
         selection.apply(&job.root, files, &mut found)?;
         check::settle(job, files, &distinct, &mut found, &mut counters)?;
         selection.draw(&mut found);
         let candidates = found.iter().map(|(candidate, _)| candidate.clone()).collect();
         Ok((candidates, Box::new(Survey { calls, tests_compile, readings, found, counters })))
     }
-}
-
-/// Builds the master. A test command that is not just programs runs too, since it may compile.
-fn build(job: &mut Job, files: &[CodeFile]) -> Result<(Vec<Call>, bool), Failure> {
-    let folder = job.folder(&job.master);
-    files.iter().try_for_each(|file| bench::write(Path::new(&folder), file, file.text()))?;
-    if let Some((line, given)) = job.commands.build.as_ref().zip(job.given.build.as_ref()) {
-        let command = with_all_cores(job.shell(line));
-        let finished = job.during("Building", |_| job.master.run(&command, &FIRST_RUN))?;
-        if !finished.succeeded() {
-            return Err(failed(job, &job.master, given, finished));
-        }
-        job.build_usage = finished.usage;
-    }
-    let mut calls = take_calls(&job.master, &job.master)?;
-    let (bench, built) = (Bench::new(job, &job.master)?, calls.len());
-    if let (Some(line), None) = (&job.commands.test, suite::split(job, &bench.sandbox)?) {
-        let finished =
-            job.during("Testing", |_| bench.sandbox.run(&job.shell(line), &FIRST_RUN))?;
-        calls.extend(take_calls(&bench.sandbox, &job.master)?);
-        let has_compiled = calls.len() > built;
-        // The baseline looks into other failures, which may be flakiness.
-        if !finished.succeeded()
-            && (built == 0 && !has_compiled
-                || calls[built..].iter().any(|(_, has_passed)| !has_passed))
-        {
-            return Err(failed(
-                job,
-                &bench.sandbox,
-                job.given.test.as_ref().unwrap_or(line),
-                finished,
-            ));
-        }
-        job.first_test_usage = finished.succeeded().then_some(finished.usage);
-        if has_compiled {
-            Mirror::copy(&bench.sandbox, &job.master)?;
-        }
-    }
-    let tests_compile = calls.len() > built;
-    let calls: BTreeSet<_> =
-        calls.into_iter().filter_map(|(call, has_passed)| has_passed.then_some(call)).collect();
-    Ok((Vec::from_iter(calls), tests_compile))
-}
-
-/// For a build that has the machine to itself.
-fn with_all_cores(mut command: Command) -> Command {
-    let cores = rayon::current_num_threads().to_string();
-    command.environment.push(("CMAKE_BUILD_PARALLEL_LEVEL".into(), cores));
-    command
 }
 
 /// How a file is read when it is only listed, and no build is known.
@@ -173,39 +125,6 @@ fn require_compiled(job: &Job, files: &[CodeFile], readings: &[Reading]) -> Resu
         job.listener.warn(Diagnostic::warning(message + ", so no mutants are made there"));
     }
     Ok(())
-}
-
-/// Parses each file once for each way in which it reads, and joins what is found.
-fn find(job: &Job, files: &[CodeFile], readings: &[&Reading]) -> (Vec<Found>, Vec<Counter>) {
-    let (mut all, mut counters) = (Vec::<Found>::new(), BTreeSet::new());
-    for (number, file) in files.iter().enumerate() {
-        let (mut findings, mut views) = (Findings::default(), BTreeSet::new());
-        for reading in readings.iter().filter(|reading| reading.files().any(|own| own == number)) {
-            let view = reading.view(number, file.text());
-            if views.insert((reading.is_cpp, view.clone())) {
-                walk::walk(number, file.text(), &view, reading, &mut findings);
-            }
-        }
-        let mut known = HashMap::new();
-        for (candidate, fit) in findings.found {
-            let first = *known
-                .entry((candidate.edit.span, candidate.edit.replacement.clone()))
-                .or_insert(all.len());
-            match all.get_mut(first) {
-                Some((_, earlier)) => {
-                    earlier.unit = earlier.unit.filter(|&unit| Some(unit) == fit.unit)
-                }
-                None => all.push((candidate, fit)),
-            }
-        }
-        counters.extend(findings.counters);
-        not_parsed(file, &findings.unparsed)
-            .into_iter()
-            .for_each(|warning| job.listener.warn(warning));
-    }
-    let mut counters = Vec::from_iter(counters);
-    counters.dedup_by_key(|counter| (counter.file, counter.at, counter.code));
-    (all, counters)
 }
 
 impl Survey {
@@ -271,7 +190,7 @@ impl Plan for Survey {
         Ok(Box::new(shortcut::build(self, study)?))
     }
 
-    fn prove(&self, study: Study, survivors: &[(usize, &Judgement)]) -> io::Result<Vec<usize>> {
+    fn prove(&self, study: Study, survivors: &[usize]) -> io::Result<Vec<usize>> {
         prove::equivalent(self, study, survivors)
     }
 }

@@ -11,7 +11,7 @@ use super::tokens::{directives, parentheses, tokens};
 use super::translation::{Translation, is_compiled};
 use crate::CodeFile;
 use crate::baseline::FIRST_RUN;
-use crate::bench::{Bench, in_parallel};
+use crate::bench::Bench;
 use crate::job::Job;
 
 const REGION: &str = "mutineer_region_";
@@ -53,8 +53,7 @@ pub(super) fn readings(
         let output = bench.sandbox.output()?;
         Ok(Reading::of(translation, &region_ends, &String::from_utf8_lossy(&output)))
     };
-    let all =
-        job.during("Preprocessing", |progress| in_parallel(translations, progress, bench, read))?;
+    let all = job.in_parallel("Preprocessing", translations, bench, read)?;
     Ok(all.into_iter().flatten().collect())
 }
 

@@ -45,6 +45,16 @@ impl<'a> Worker<'a> {
         Server::start(&self.bench.sandbox, &command, &limits)
     }
 
+    fn failure(&mut self, test: usize, order: Order) -> io::Result<Option<End>> {
+        let end = self.run(test, order)?;
+        let end = if self.state.has_overrun()? { End::Stopped(Limit::Cpu) } else { end };
+        let has_passed = self.built.tests[test].has_passed(end, &self.bench.sandbox)?;
+        if self.bench.restore()?.folder {
+            self.servers.clear();
+        }
+        Ok((!has_passed).then_some(end))
+    }
+
     fn run(&mut self, test: usize, order: Order) -> io::Result<End> {
         let cost = &self.built.costs[test];
         if let Some(mut server) = cost.can_fork.then(|| self.server(test)).transpose()? {
@@ -76,25 +86,27 @@ impl Runner for Worker<'_> {
         if built.refused.contains(&mutant) {
             return Ok(Some(Judgement::new(Verdict::Invalid, Some(Reason::Warning))));
         }
-        let Some(unit) = built.units[mutant] else { return Ok(None) };
+        let Some(unit) = built.units[mutant].filter(|&unit| !built.runs_in_build[unit]) else {
+            return Ok(None);
+        };
         let tests = likely_first(&built.reaching[unit], likely);
         let mut judgement =
             if tests.is_empty() { Judgement::not_reached() } else { Judgement::survived() };
         for test in tests {
             let pass_limit = built.costs[test as usize].pass_limit;
-            let end = self.run(test as usize, Order::Mutate { mutant, unit, pass_limit })?;
-            let end = if self.state.has_overrun()? { End::Stopped(Limit::Cpu) } else { end };
-            if !built.tests[test as usize].has_passed(end, &self.bench.sandbox)? {
+            if let Some(end) =
+                self.failure(test as usize, Order::Mutate { mutant, unit, pass_limit })?
+            {
                 judgement.kill(Some(test), end);
-            }
-            if self.bench.restore()? {
-                self.servers.clear();
             }
             if judgement.is_killed() && killers == Killers::First {
                 break;
             }
         }
-        // It may change what the build makes.
-        Ok((judgement.is_killed() || !built.runs_in_build[unit]).then_some(judgement))
+        Ok(Some(judgement))
+    }
+
+    fn passes_unmutated(&mut self, test: Option<u32>) -> io::Result<bool> {
+        Ok(self.failure(test.unwrap_or(0) as usize, Order::Nothing)?.is_none())
     }
 }

@@ -73,7 +73,11 @@ __attribute__((constructor(101))) static void mutineer_start(void) {
     file = mutineer_syscall(MUTINEER_OPENAT, -100L, path ? path : "", 2L);
     mapped = mutineer_syscall(MUTINEER_MMAP, 0L, sizeof mutineer_unmapped, 3L, 1L, file, 0L);
     /* A process that could not hear of its mutant would let it survive. */
-    if (mapped == -1) mutineer_die();
+    if (mapped == -1) {
+        static const char why[] = "mutineer: MUTINEER_STATE was taken out of the environment\n";
+        mutineer_syscall(MUTINEER_WRITE, 2L, why, sizeof why - 1);
+        mutineer_die();
+    }
     mutineer_syscall(MUTINEER_CLOSE, file);
     mutineer_state = (struct mutineer_state *)mapped;
     if (mutineer_state->server_parent == (unsigned long)mutineer_syscall(MUTINEER_GETPPID)) mutineer_serve();

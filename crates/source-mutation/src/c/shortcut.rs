@@ -14,14 +14,11 @@ use super::state::{Order, Recording, State};
 use super::unit::Found;
 use super::{reading, warnings};
 use crate::baseline::{FIRST_RUN, limits};
-use crate::bench::{Bench, in_parallel};
+use crate::bench::Bench;
 use crate::job::Job;
 use crate::language::{Obstacle, Plan, Runner, Shortcut, Study};
 use crate::suite::{self, Test};
 
-/// One call of a function may make this many times the passes of any in the baseline.
-const PASS_HEADROOM: usize = 32;
-const LEAST_PASSES: usize = 10_000_000;
 const MOST_BUILDS: usize = 6;
 
 pub(super) struct Built<'a> {
@@ -86,13 +83,17 @@ pub(super) fn build<'a>(survey: &Survey, study: Study<'a>) -> Result<Built<'a>, 
     };
     let cost = |(test, (recording, usage)): (&Test, &(Recording, Usage))| Cost {
         limits: limits(job, *usage),
-        pass_limit: ((recording.passes * PASS_HEADROOM).max(LEAST_PASSES) as f64 * job.patience)
-            as usize,
+        pass_limit: (pass_limit(recording.passes) as f64 * job.patience) as usize,
         can_fork: test.is_direct && can_fork(test, &master),
     };
     // Tests that compile also run in the build, which by itself does not count.
     let test_starts: usize = runs.iter().map(|(recording, _)| recording.starts).sum();
     let runs_more = in_build.starts > if survey.tests_compile { test_starts } else { 0 };
+    if runs_more {
+        job.listener.tell(
+            "The build itself runs some of the code, so the mutants there are built one by one",
+        );
+    }
     let readings = reading::distinct(&survey.readings, &mutation.files);
     Ok(Built {
         refused: warnings::refused(job, &mutation.files, &found, &readings)?,
@@ -104,6 +105,13 @@ pub(super) fn build<'a>(survey: &Survey, study: Study<'a>) -> Result<Built<'a>, 
         units,
         tests,
     })
+}
+
+/// For one call of a function, given the most in the baseline. Code that has lost a shortcut may
+/// take the square of that and still be right. The upper bound is about a second.
+fn pass_limit(usual: usize) -> usize {
+    let squared = usual.saturating_mul(usual).saturating_mul(4);
+    squared.clamp(10_000_000, 250_000_000).max(usual.saturating_mul(32))
 }
 
 /// The bench with the build, the mutants as they went into it, and what the build ran.
@@ -128,8 +136,7 @@ fn combine(
                 .iter()
                 .chain(job.commands.test.iter().filter(|_| survey.tests_compile))
             {
-                let command =
-                    State::announce(&bench.sandbox, super::with_all_cores(job.shell(line)));
+                let command = State::announce(&bench.sandbox, job.shell_on_all_cores(line));
                 if !bench.sandbox.run(&command, &FIRST_RUN)?.succeeded() {
                     return Ok(false);
                 }
@@ -154,7 +161,10 @@ fn combine(
             .filter(|(_, failed)| *failed)
             .for_each(|((_, fit), _)| fit.unit = None);
     }
-    Err(Obstacle::Found("the build fails with all mutants in one program".into(), output))
+    Err(Obstacle::Found(
+        "the build or its tests fail with all mutants in one program".into(),
+        output,
+    ))
 }
 
 /// Runs each test from a fresh start, with no mutant on.
@@ -187,11 +197,16 @@ fn record(
         } else {
             Ok((state.recording()?, finished.usage))
         };
-        bench.restore().map(|_| outcome)
+        // Later tests may read that file, and would never see what a mutant makes of it.
+        let feeds_others = bench.restore()?.file && tests.len() > 1;
+        Ok(if feeds_others { Err(Obstacle::NoneFits) } else { outcome })
     };
-    let runs = job.during("Finding which tests reach what", |progress| {
-        in_parallel(tests, progress, || Bench::new(job, &master.sandbox), run)
-    })?;
+    let runs = job.in_parallel(
+        "Finding which tests reach what",
+        tests,
+        || Bench::new(job, &master.sandbox),
+        run,
+    )?;
     runs.into_iter().collect()
 }
 

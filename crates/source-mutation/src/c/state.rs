@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 
 use mutineer_sandbox::{Command, Sandbox};
 
-use super::compilers::tools;
+use crate::job::tools;
 
 const WORD: usize = size_of::<usize>();
 
@@ -26,6 +26,7 @@ enum Field {
 #[derive(Clone, Copy)]
 pub(super) enum Order {
     Record,
+    Nothing,
     Fail,
     Serve,
     Mutate { mutant: usize, unit: usize, pass_limit: usize },
@@ -74,6 +75,7 @@ impl State {
                 bytes[flags..].fill(1);
                 vec![(Field::IsRecording, 1), (Field::PassLimit, 1024)]
             }
+            Order::Nothing => vec![(Field::PassLimit, usize::MAX)],
             Order::Fail => vec![(Field::IsForced, 1)],
             Order::Serve => {
                 vec![(Field::ServerParent, std::process::id() as usize), (Field::IsForced, 1)]

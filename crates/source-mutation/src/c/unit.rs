@@ -29,6 +29,8 @@ pub(super) struct Fit {
     pub unit: Option<Unit>,
     /// An operand of `sizeof` that must compile there, or else the mutant makes no sense.
     pub need: Option<String>,
+    /// Where the statements of its function start.
+    pub body: Option<u32>,
 }
 
 pub(super) type Found = (Candidate, Fit);

@@ -54,6 +54,7 @@ pub(super) struct Place {
     /// The classes around it, each followed by `::`.
     classes: Arc<str>,
     pub returns: Returns,
+    pub body: Option<u32>,
     pub unit: Option<Unit>,
     /// Whether `unit` stays as it is all the way down.
     pub is_settled: bool,
@@ -70,6 +71,8 @@ pub(super) struct Walk<'a> {
     pub text: &'a str,
     pub view: &'a str,
     pub reading: &'a Reading,
+    /// How the file writes a null pointer.
+    pub null: &'static str,
     directives: Vec<usize>,
     /// The current function's parameters and variables, without its constants.
     pub variables: HashSet<&'a str>,
@@ -92,6 +95,7 @@ pub(super) fn walk(
         scope: Arc::new(Scope { name: String::new(), span: (0..text.len()).into() }),
         classes: "".into(),
         returns: Returns::Other,
+        body: None,
         unit: None,
         is_settled: true,
         is_constant: false,
@@ -99,7 +103,8 @@ pub(super) fn walk(
         depth: 0,
     };
     let variables = HashSet::new();
-    Walk { file, text, view, reading, directives, variables, findings }
+    let null = ["nullptr", "NULL"].into_iter().find(|name| view.contains(name)).unwrap_or("0");
+    Walk { file, text, view, reading, null, directives, variables, findings }
         .visit(tree.root_node(), &place);
 }
 
@@ -244,9 +249,13 @@ impl<'a> Walk<'a> {
             Some("bool" | "_Bool") => Returns::Truth,
             _ => Returns::Other,
         };
+        let block =
+            node.child_by_field_name("body").filter(|body| body.kind() == "compound_statement");
+        let brace = block.and_then(|block| block.child(0));
         let place = &Place {
             scope,
             returns,
+            body: brace.map(|brace| span(brace).end),
             unit: None,
             is_settled: is_constant,
             is_constant,
@@ -260,9 +269,7 @@ impl<'a> Walk<'a> {
             self.visit(part, if part.kind() == "lambda_capture_specifier" { outer } else { place });
         }
         self.variables = known;
-        let body =
-            node.child_by_field_name("body").filter(|body| body.kind() == "compound_statement");
-        match body.and_then(|body| body.child(0)) {
+        match brace {
             Some(brace) if self.findings.counters.len() > counters => {
                 self.count(brace, DECLARE_PASSES, place)
             }
@@ -274,6 +281,16 @@ impl<'a> Walk<'a> {
         node.children(&mut node.walk()).any(|part| words.contains(&self.code(part)))
     }
 
+    /// Whether an expression is surely no constant.
+    fn varies(&self, expression: Node) -> bool {
+        descendants(expression).any(|part| match part.kind() {
+            "identifier" => self.variables.contains(self.code(part)),
+            kind => {
+                ["call_expression", "field_expression", "this", "new_expression"].contains(&kind)
+            }
+        })
+    }
+
     fn declaration(&mut self, node: Node, place: &Place) {
         if node.has_error() && !is_sound(node) {
             // Only a declaration that holds code has anything to lose.
@@ -281,6 +298,10 @@ impl<'a> Walk<'a> {
             return self.findings.unparsed.extend(holds_code.then(|| span(node)));
         }
         self.visit_field(node, "type", place);
+        parts(node)
+            .into_iter()
+            .filter(|part| part.kind() == "bitfield_clause")
+            .for_each(|width| self.visit(width, place));
         let is_static = self.has_specifier(
             node,
             &["static", "constexpr", "constinit", "thread_local", "_Thread_local"],
@@ -290,17 +311,11 @@ impl<'a> Walk<'a> {
             let value = own
                 .or(node.child_by_field_name("value"))
                 .or(node.child_by_field_name("default_value"));
-            let varies = |part: Node| match part.kind() {
-                "identifier" => self.variables.contains(self.code(part)),
-                kind => ["call_expression", "field_expression", "this", "new_expression"]
-                    .contains(&kind),
-            };
             // C++ lets such a constant give the size of an array, or a template's argument.
             let is_constant = self.reading.is_cpp
                 && self.has_specifier(node, &["const"])
-                && value.is_some_and(|value| {
-                    value.kind() != "initializer_list" && !descendants(value).any(varies)
-                });
+                && value
+                    .is_some_and(|value| value.kind() != "initializer_list" && !self.varies(value));
             let name = declared_name(declarator);
             let is_function =
                 descendants(declarator).any(|part| part.kind() == "function_declarator");
@@ -332,6 +347,22 @@ impl<'a> Walk<'a> {
             _ if place.depth > MOST_DEPTH => self.findings.unparsed.push(span(value)),
             // This is how C clears anything.
             ("initializer_list", &[only]) if self.code(only) == "0" => {}
+            // Whether a constant may be narrowed in braces depends on its value, which a switch hides.
+            ("initializer_list", values) if self.reading.is_cpp && !place.is_settled => {
+                for &value in values {
+                    let first = self.findings.found.len();
+                    self.initialiser(value, None, place);
+                    let (is_constant, is_literal) =
+                        (!self.varies(value), value.kind() == "number_literal");
+                    for (candidate, fit) in
+                        self.findings.found[first..].iter_mut().filter(|_| is_constant)
+                    {
+                        let fits_any_type =
+                            candidate.edit.replacement.parse().is_ok_and(|number: i8| number >= 0);
+                        fit.unit = fit.unit.filter(|_| is_literal && fits_any_type);
+                    }
+                }
+            }
             ("initializer_list" | "argument_list", values) => {
                 values.iter().for_each(|&value| self.initialiser(value, None, place));
             }

@@ -12,7 +12,7 @@ use super::reading::Reading;
 use super::unit::Found;
 use crate::CodeFile;
 use crate::baseline::FIRST_RUN;
-use crate::bench::{Bench, in_parallel};
+use crate::bench::Bench;
 use crate::job::Job;
 use crate::operators::Kind;
 
@@ -55,14 +55,10 @@ pub(super) fn refused(
             }
         }
         let trial = Trial { job, files, found, reading };
-        let results = job.during("Checking for warnings that fail the build", |progress| {
-            in_parallel(
-                &batches,
-                progress,
-                || Bench::new(job, &job.master),
-                |bench, batch| trial.refused(bench, batch),
-            )
-        })?;
+        let (stage, bench) =
+            ("Checking for warnings that fail the build", || Bench::new(job, &job.master));
+        let results =
+            job.in_parallel(stage, &batches, bench, |bench, batch| trial.refused(bench, batch))?;
         refused.extend(results.into_iter().flatten());
     }
     Ok(refused)

@@ -25,6 +25,7 @@ pub(super) struct Coverage {
     /// Those tests, as far as they are known.
     dependent: BTreeSet<u32>,
     opaque: Vec<u32>,
+    has_last_word: bool,
 }
 
 pub(super) struct Needed {
@@ -67,6 +68,7 @@ impl Coverage {
                 .filter(|(run, _)| run.is_opaque)
                 .map(|(_, test)| test)
                 .collect(),
+            has_last_word: forwards.has_last_word,
             names: names.clone(),
             runs,
         }
@@ -94,11 +96,16 @@ impl Coverage {
             BTreeSet::from_iter(reaching.range(range.clone()).flat_map(|(_, tests)| tests).copied())
         };
         let (forwards, backwards) = (tests(&self.forwards), self.backwards.as_ref().map(tests));
-        let runs_at_import = self.at_import.range(range.clone()).next().is_some();
+        let runs_at_import =
+            self.runs[0].is_opaque || self.at_import.range(range.clone()).next().is_some();
         if !runs_at_import && forwards.is_empty() && self.opaque.is_empty() {
             return None;
         }
-        let are_all = !runs_at_import && backwards.as_ref() == Some(&forwards);
+        // What another process has done for one test may serve others.
+        let are_all = !runs_at_import
+            && self.opaque.is_empty()
+            && !self.has_last_word
+            && backwards.as_ref() == Some(&forwards);
         let mut tests = self.varied(forwards.iter().copied().collect());
         tests.extend(self.opaque.iter().filter(|test| !forwards.contains(test)));
         tests.retain(|test| !self.dependent.contains(test));

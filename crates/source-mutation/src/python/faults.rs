@@ -403,7 +403,11 @@ impl<'a> Walk<'a> {
             "false" => vec!["True".into()],
             _ => return self.visit(node, place),
         };
-        let site = if self.code(around).contains('\n') { node } else { around };
+        let site = if around.byte_range().len() > 200 || self.code(around).contains('\n') {
+            node
+        } else {
+            around
+        };
         others.iter().for_each(|other| self.offer(Kind::Con, site, span(node), other, place));
     }
 }

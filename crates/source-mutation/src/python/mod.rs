@@ -8,12 +8,12 @@ mod worker;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::{env, fs, io};
 
 use self::faults::Reach;
-use crate::baseline::{FIRST_RUN, failed};
-use crate::job::{Failure, Job};
-use crate::language::{Judgement, Language, Obstacle, Plan, Shortcut, Study};
+use crate::baseline::build_master;
+use crate::job::{Failure, Job, tools};
+use crate::language::{Language, Obstacle, Plan, Shortcut, Study};
 use crate::mutation::Candidate;
 use crate::tree::not_parsed;
 use crate::{CodeFile, Commands, Selection};
@@ -55,15 +55,13 @@ impl Language for Python {
         files: &[CodeFile],
         selection: &Selection,
     ) -> Result<(Vec<Candidate>, Box<dyn Plan>), Failure> {
+        fs::create_dir_all(tools(&job.master))?;
+        fs::write(
+            format!("{}/sitecustomize.py", tools(&job.master)),
+            include_str!("sitecustomize.py"),
+        )?;
         job.environment.extend(environment(job, files));
-        if let Some((line, given)) = job.commands.build.as_ref().zip(job.given.build.as_ref()) {
-            let finished =
-                job.during("Building", |_| job.master.run(&job.shell(line), &FIRST_RUN))?;
-            if !finished.succeeded() {
-                return Err(failed(job, &job.master, given, finished));
-            }
-            job.build_usage = finished.usage;
-        }
+        build_master(job)?;
         let mut found = Vec::new();
         for (number, file) in files.iter().enumerate() {
             let (own, unparsed) = faults::find(number, file);
@@ -86,10 +84,15 @@ fn environment(job: &Job, files: &[CodeFile]) -> Vec<(String, String)> {
             path.ancestors().skip(1).take_while(|above| above.starts_with(job.master.folder()));
         let is_package = |above: &Path| above.join("__init__.py").exists();
         let src = folders.clone().find(|above| above.ends_with("src") && !is_package(above));
-        src.or_else(|| folders.find(|above| !is_package(above)))
-            .map(|root| root.display().to_string())
+        // A folder of loose modules could hide some of the standard library.
+        let above_package = folders
+            .next()
+            .filter(|own| is_package(own))
+            .and_then(|_| folders.find(|above| !is_package(above)));
+        src.or(above_package).unwrap_or(&folder).display().to_string()
     };
-    let mut paths = Vec::from_iter(BTreeSet::from_iter(files.iter().filter_map(import_root)));
+    let mut paths = vec![tools(&job.master)];
+    paths.extend(BTreeSet::from_iter(files.iter().map(import_root)));
     paths.extend(
         env::var("PYTHONPATH").ok().filter(|own| !own.is_empty()).map(|own| job.relocated(&own)),
     );
@@ -99,6 +102,8 @@ fn environment(job: &Job, files: &[CodeFile]) -> Vec<(String, String)> {
         ("PYTHONPATH", paths.join(":")),
         ("PYTHONDONTWRITEBYTECODE", "1".into()),
         ("PYTHONHASHSEED", seed),
+        ("MUTINEER_ROOT", job.root.clone()),
+        ("MUTINEER_COPY", job.folder(&job.master)),
     ];
     variables.map(|(name, value)| (name.into(), value)).into()
 }
@@ -112,7 +117,7 @@ impl Plan for Survey {
         Ok(Box::new(shortcut::Pytest::new(self, study)?))
     }
 
-    fn prove(&self, study: Study, _: &[(usize, &Judgement)]) -> io::Result<Vec<usize>> {
+    fn prove(&self, study: Study, _: &[usize]) -> io::Result<Vec<usize>> {
         study
             .job
             .listener

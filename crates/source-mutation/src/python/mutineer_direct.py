@@ -34,9 +34,14 @@ BYSTANDERS = {
 }
 
 
+def are_hooked(config: pytest.Config, names: list[str]) -> bool:
+    """Whether a conftest, or a plugin that we do not know, has any of these hooks."""
+    hooks = (hook for name in names for hook in getattr(config.hook, name).get_hookimpls())
+    return any(hook.function.__module__.split(".")[0] not in BYSTANDERS for hook in hooks)
+
+
 def is_allowed(config: pytest.Config) -> bool:
-    hooks = (hook for name in HOOKS for hook in getattr(config.hook, name).get_hookimpls())
-    return all(hook.function.__module__.split(".")[0] in BYSTANDERS for hook in hooks) and not (
+    return not are_hooked(config, HOOKS) and not (
         config.pluginmanager.has_plugin("logging")
         and (config.getoption("log_level") or config.getini("log_level"))
     )

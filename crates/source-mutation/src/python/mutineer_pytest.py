@@ -162,7 +162,7 @@ def pytest_pycollect_makeitem(name: str) -> list[pytest.Item] | None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_runtestloop(session: pytest.Session) -> NoReturn:
+def pytest_runtestloop(session: pytest.Session) -> bool:
     if session.testsfailed or not session.items:
         leave(1)
     items = list(session.items)
@@ -184,10 +184,14 @@ def pytest_runtestloop(session: pytest.Session) -> NoReturn:
     elif request["scope"] == "tests":
         items = [by_number.get(number) or decline() for number in request["tests"]]
     run(items)
+    has_last_word = mutineer_direct.are_hooked(session.config, ["pytest_sessionfinish"])
     if tracer:
-        answer({"trace": {**tracer.result(), "unusual": unusual, "failed": failed}})
+        more = {"unusual": unusual, "failed": failed, "has_last_word": has_last_word}
+        answer({"trace": {**tracer.result(), **more}})
         leave(0)
-    leave(bool(failed) or session.testsfailed > 0)
+    if failed or session.testsfailed or not has_last_word or request["scope"] != "suite":
+        leave(bool(failed) or session.testsfailed > 0)
+    return True
 
 
 def run(items: list[pytest.Item]) -> None:

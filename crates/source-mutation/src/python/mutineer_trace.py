@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import _posixsubprocess
 import contextlib
 import os
 import re
 import sys
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 from time import perf_counter, process_time
 from types import FrameType
 from typing import Any
@@ -33,7 +35,16 @@ class Tracer:
         self.known_modules = set(sys.modules)
         self.runs: list[dict[str, Any]] = []
         self.start("")
+        self.texts = {Path(path).read_bytes().replace(b"\r\n", b"\n") for path in files}
         sys.addaudithook(self.audit)
+        # The one way to start a process that raises no event; multiprocessing uses it to spawn.
+        fork_exec = _posixsubprocess.fork_exec
+
+        def spawn(*arguments: Any) -> int:
+            self.is_opaque = True
+            return fork_exec(*arguments)
+
+        _posixsubprocess.fork_exec = spawn
 
     def start(self, name: str) -> None:
         self.name = name
@@ -60,9 +71,13 @@ class Tracer:
         yield
         self.finish()
 
-    def audit(self, event: str, _: object) -> None:
+    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in STARTS_PROCESS:
             self.is_opaque = True
+        elif event == "compile" and isinstance(arguments[0], bytes) and arguments[0]:
+            # A file that is read and run under another name shows no lines.
+            is_named = os.path.realpath(str(arguments[1])) in self.files
+            self.is_opaque |= not is_named and arguments[0] in self.texts
 
     def call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         name = frame.f_code.co_filename

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::baseline::FIRST_RUN;
-use crate::job::Job;
+use crate::job::{Job, tools};
 use crate::{CodeFile, suite};
 
 const MODULES: [(&str, &str); 4] = [
@@ -86,6 +86,8 @@ pub(super) struct Trace {
     /// The test functions that cannot be called directly after all.
     pub unusual: Vec<String>,
     pub failed: Vec<String>,
+    /// Whether a hook has a say when the session ends.
+    pub has_last_word: bool,
 }
 
 #[derive(Deserialize)]
@@ -97,10 +99,6 @@ pub(super) struct Run {
     pub is_opaque: bool,
     pub cpu: f64,
     pub wall: f64,
-}
-
-pub(super) fn folder(sandbox: &Sandbox) -> String {
-    format!("{}/tools", sandbox.folder())
 }
 
 /// The test command with the plugin, if it is pytest and nothing else.
@@ -117,15 +115,18 @@ pub(super) fn command(job: &Job) -> Option<Command> {
         .position(is_pytest)
         .filter(|&position| position == 0 || is_module(position))?;
     command.words.splice(position + 1..position + 1, ["-p".into(), "mutineer_pytest".into()]);
-    let paths = command.environment.iter().rfind(|(name, _)| name == "PYTHONPATH");
-    let paths = format!("{}:{}", paths.map_or("", |(_, paths)| paths), folder(&job.master));
+    // The command may set its own.
+    let paths = command.environment.iter().rfind(|(name, _)| name == "PYTHONPATH")?;
+    let tools = tools(&job.master);
+    let paths =
+        if paths.1.starts_with(&tools) { paths.1.clone() } else { format!("{tools}:{}", paths.1) };
     command.environment.push(("PYTHONPATH".into(), paths));
     Some(command)
 }
 
 /// Puts the plugin in the master, with what a `trace` has shown.
 pub(super) fn install(job: &Job, files: &[CodeFile], trace: &Trace) -> io::Result<()> {
-    let (tools, root) = (folder(&job.master), job.folder(&job.master));
+    let (tools, root) = (tools(&job.master), job.folder(&job.master));
     let plan = json!({
         "root": root,
         "notes": job.master.notes(),
@@ -136,7 +137,6 @@ pub(super) fn install(job: &Job, files: &[CodeFile], trace: &Trace) -> io::Resul
         "patterns": trace.patterns,
         "unusual": trace.unusual,
     });
-    fs::create_dir_all(&tools)?;
     fs::write(format!("{tools}/plan.json"), plan.to_string())?;
     let missing = MODULES.iter().filter(|(name, _)| !Path::new(&tools).join(name).exists());
     missing.into_iter().try_for_each(|(name, text)| fs::write(format!("{tools}/{name}"), text))

@@ -13,7 +13,7 @@ use super::coverage::Coverage;
 use super::plugin::{self, Answer, Scope, Task, Testing, Trace, Warmth};
 use super::worker::Worker;
 use crate::baseline::{FIRST_RUN, not_our_copy};
-use crate::bench::{Bench, in_parallel};
+use crate::bench::Bench;
 use crate::language::{Obstacle, Plan, Runner, Shortcut, Study};
 
 /// Some tests as one kind of server runs them.
@@ -42,22 +42,24 @@ impl<'a> Pytest<'a> {
                 &mutation.files,
                 &Trace { unusual: unusual.clone(), ..Trace::default() },
             )?;
-            let mut both = job.during("Finding which tests reach what", |progress| {
-                let bench = || Bench::new(job, &job.master);
-                in_parallel(
-                    &[true, false],
-                    progress,
-                    || Ok(()),
-                    |(), &backwards| trace(survey, study, &command, bench()?, backwards),
-                )
-            })?;
+            let one_way = |(): &mut (), &backwards: &bool| {
+                trace(survey, study, &command, Bench::new(job, &job.master)?, backwards)
+            };
+            let mut both = job.in_parallel(
+                "Finding which tests reach what",
+                &[true, false],
+                || Ok(()),
+                one_way,
+            )?;
             let (forwards, bench) = both.pop().expect("there are two")?;
             let backwards = both.pop().and_then(Result::ok).map(|(trace, _)| trace);
             let known = unusual.len();
             unusual.extend(
                 backwards.iter().chain([&forwards]).flat_map(|trace| trace.unusual.clone()),
             );
-            if unusual.len() == known {
+            // The two directions may have wanted the same port.
+            let may_have_clashed = !forwards.failed.is_empty() && job.stop_parallel_work();
+            if unusual.len() == known && !may_have_clashed {
                 break (forwards, backwards, bench);
             }
         };
@@ -139,7 +141,8 @@ fn keep_bytecode(Study { job, mutation, .. }: Study, bench: &Bench) -> io::Resul
         let kept = job.master.relocated(&folder.to_string_lossy());
         if folder.ends_with("__pycache__")
             && !is_mutated(path)
-            && Path::new(&kept).with_file_name("").is_dir()
+            && fs::canonicalize(Path::new(&kept).with_file_name(""))
+                .is_ok_and(|real| real.starts_with(job.master.folder()))
         {
             fs::create_dir_all(&kept)?;
             fs::copy(path, Path::new(&kept).join(file.file_name()))?;

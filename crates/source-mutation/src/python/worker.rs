@@ -53,7 +53,7 @@ impl<'a> Worker<'a> {
         let usage = Usage { cpu: time.cpu, wall: time.wall, ..baseline.usage };
         let outcome =
             plugin::ask(server, &self.bench.sandbox, &Task::Test(testing), &limits(job, usage))?;
-        if self.bench.restore()? || outcome.is_none() {
+        if self.bench.restore()?.folder || outcome.is_none() {
             self.servers.clear();
         }
         let Some((end, answers)) = outcome else { return Ok(None) };
@@ -74,8 +74,8 @@ impl<'a> Worker<'a> {
         Ok(Some(judgement))
     }
 
-    /// As [`Worker::run`], but `None` also if the killer fails there with no mutant, as it may
-    /// when it runs without the other tests.
+    /// As [`Worker::run`], but `None` also if the tests up to the killer fail with no mutant, as they
+    /// may without the others.
     fn run_checked(
         &mut self,
         warmth: Warmth,
@@ -83,14 +83,20 @@ impl<'a> Worker<'a> {
         testing: Testing,
     ) -> io::Result<Option<Judgement>> {
         let Some(judgement) = self.run(warmth, Some(mutant), testing)? else { return Ok(None) };
+        let function = |test| self.pytest.coverage.first_of_function(test);
         let tests = match (testing.scope, &judgement.killers[..]) {
             _ if !judgement.is_killed() => return Ok(Some(judgement)),
             (Scope::Suite, _) => Vec::new(),
-            (Scope::Functions, [killer, ..]) => {
-                vec![self.pytest.coverage.first_of_function(*killer)]
+            (Scope::Functions, [killer, ..]) if function(*killer) == function(testing.tests[0]) => {
+                vec![function(*killer)]
             }
-            (Scope::Tests, [killer, ..]) => vec![*killer],
-            (_, []) => testing.tests.to_vec(),
+            (Scope::Tests, [killer]) => testing
+                .tests
+                .split_inclusive(|test| test == killer)
+                .next()
+                .unwrap_or_default()
+                .to_vec(),
+            _ => testing.tests.to_vec(),
         };
         let key = (warmth, testing.scope, tests);
         let known = self.pytest.trusted.lock().expect("no holder panics").get(&key).copied();
@@ -144,7 +150,10 @@ impl Runner for Worker<'_> {
         else {
             return Ok(Some(Judgement::not_reached()));
         };
-        let function = reach.function.as_ref().filter(|_| !runs_at_import);
+        let function = reach
+            .function
+            .as_ref()
+            .filter(|_| !runs_at_import && !study.mutation.files[file].is_latin1);
         let swap = function.map(|function| self.swap(mutant, function));
         let all_killers = killers == Killers::All;
         let suite = Testing {
@@ -178,5 +187,26 @@ impl Runner for Worker<'_> {
             }
         }
         self.run_checked(Warmth::Cold, mutant, suite)
+    }
+
+    /// A test that fails on its own may only need the others.
+    fn passes_unmutated(&mut self, test: Option<u32>) -> io::Result<bool> {
+        let warmth = if let Some(Some(_)) = self.servers.get(&Warmth::Warm) {
+            Warmth::Warm
+        } else {
+            Warmth::Cold
+        };
+        let mut passes = |scope| {
+            let testing = Testing {
+                scope,
+                tests: test.as_slice(),
+                all_killers: false,
+                may_call: true,
+                swap: None,
+            };
+            self.run(warmth, None, testing)
+                .map(|judgement| judgement.is_none_or(|judgement| !judgement.is_killed()))
+        };
+        Ok(test.is_some() && passes(Scope::Tests)? || passes(Scope::Suite)?)
     }
 }

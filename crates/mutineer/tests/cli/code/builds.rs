@@ -138,3 +138,51 @@ fn no_mutant_is_an_error() {
     project.ends(2, &format!("run {ALONE}")).complains("no mutant can be made of a.c");
     project.ends(0, &format!("run {ALONE} --allow-empty --min-score 1"));
 }
+
+#[test]
+fn a_project_that_is_already_built_is_judged_as_a_clean_one() {
+    let rules = "test: t\n\t./t\nt: t.o\n\t$(CC) -o t t.o\n";
+    let test = ADDS.replace("int add(int, int);", "#include \"outer.h\"");
+    let project = Project::new(&[
+        ("Makefile", rules),
+        ("sums.h", LIBRARY),
+        ("outer.h", "#include \"sums.h\"\n"),
+        ("t.c", &test),
+    ]);
+    assert!(project.shell("make").status.success());
+    assert_eq!(project.run("sums.h --operators AOR")["counts"]["killed"], 4);
+}
+
+#[test]
+fn a_test_sees_what_an_earlier_one_writes_under_a_mutant() {
+    let writer = "#include <stdio.h>\nint add(int, int);\nint main(void) { fputc('0' + add(2, 3), fopen(\"sum\", \"w\")); }\n";
+    let reader =
+        "#include <stdio.h>\nint main(void) { return fgetc(fopen(\"sum\", \"r\")) != '5'; }\n";
+    let project =
+        Project::new(&[("a.c", LIBRARY), ("write.c", writer), ("read.c", reader), ("sum", "5")]);
+    let options = "a.c --build 'cc -o write write.c a.c && cc -o read read.c' --test './write && ./read' --operators AOR";
+    assert_eq!(project.run(options)["counts"]["killed"], 4);
+}
+
+#[test]
+fn tests_that_cannot_run_side_by_side_kill_no_more_for_that() {
+    let project = Project::new(&[("a.c", LIBRARY), ("t.c", ADDS)]);
+    let lock = project.outside.path().join("shared/lock");
+    std::fs::create_dir(lock.with_file_name("")).unwrap();
+    let test = format!("mkdir {0} && sleep 0.1 && rmdir {0} && ./t", lock.display());
+    let options = format!(
+        "a.c --build 'cc -o t a.c t.c' --test '{test}' --writable {}",
+        lock.with_file_name("").display()
+    );
+    assert_eq!(
+        project.run(&format!("{options} --jobs 4")),
+        project.run(&format!("{options} --jobs 1"))
+    );
+    let leaves_lock = format!(
+        "mkdir {0} && {{ ./t || {{ [ $? = 137 ] && rmdir {0}; false; }}; }} && rmdir {0}",
+        lock.display()
+    );
+    project
+        .ends(3, &format!("run {}", options.replace(&test, &leaves_lock)))
+        .complains("passed at first now fails");
+}

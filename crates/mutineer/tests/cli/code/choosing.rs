@@ -106,6 +106,8 @@ fn a_run_can_be_limited_to_a_change() {
     );
     project.folder.write("a.c", THREE);
     assert_eq!(numbers(&project, "--in-diff HEAD"), "2");
+    project.folder.write("new.c", THREE);
+    assert_eq!(project.listed("new.c --operators CON --in-diff HEAD").len(), 6);
     project.shell("git diff | sed 's/$/\r/' >change.diff");
     assert_eq!(numbers(&project, "--in-diff change.diff"), "2");
     project.folder.write("a.c", format!("\n{THREE}"));
@@ -126,10 +128,8 @@ fn ids_outlive_edits_elsewhere() {
 
 #[test]
 fn what_cannot_be_parsed_is_reported() {
-    let program =
-        "#define AND_ONE + 1\nint f(int n) {\n    n = n AND_ONE 0;\n    return n * 2;\n}\n"
-            .replace("+ 1", "+ 1 +");
-    let project = Project::new(&[("a.c", &program)]);
+    let program = "#define PLUS +\nint f(int n) {\n    n = n PLUS 1;\n    return n * 2;\n}\n";
+    let project = Project::new(&[("a.c", program)]);
     project
         .ends(0, "mutants a.c")
         .complains("could not be parsed")

@@ -118,3 +118,42 @@ def f(a, b: int | None = 1, *c):
     let compiled = project.shell("python3 -m compileall -q m");
     assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stdout));
 }
+
+#[test]
+fn code_that_runs_where_no_line_is_seen_is_still_judged() {
+    let child =
+        "subprocess.check_output([sys.executable, '-c', 'import maths; print(maths.double(3))']";
+    let ways = [
+        "def test_it():\n    with multiprocessing.get_context('spawn').Pool(1) as pool:\n        assert pool.map(maths.double, [3]) == [6]".to_string(),
+        "def test_it():\n    names = {}\n    exec(open(maths.__file__).read(), names)\n    assert names['double'](3) == 6".to_string(),
+        format!("SEEN = {child})\ndef test_it():\n    assert SEEN == b'6\\n'"),
+        format!("def test_it():\n    assert {child}, cwd='/', env={{}}) == b'6\\n'"),
+    ];
+    for way in ways {
+        let tests = format!("import multiprocessing, subprocess, sys, maths\n{way}\n");
+        let report = Project::new(&[("maths.py", DOUBLE), ("test_maths.py", &tests)])
+            .run("maths.py --operators RET");
+        assert_eq!(report["counts"]["killed"], 1, "{way}");
+    }
+}
+
+#[test]
+fn a_hook_at_the_end_of_the_session_can_kill() {
+    let hook = "from maths import double\n\ndef pytest_sessionfinish(session):\n    if double(3) != 6:\n        session.exitstatus = 1\n";
+    let test = TEST.replace("double(3) == 6", "double(2) == 4");
+    let report =
+        Project::new(&[("maths.py", DOUBLE), ("test_maths.py", &test), ("conftest.py", hook)])
+            .run("maths.py --operators AOR");
+    assert_eq!(fate(&report, "`n * n`"), "killed");
+}
+
+#[test]
+fn a_legacy_encoding_and_a_module_named_like_a_standard_one_change_nothing() {
+    let test = "import calendar\nfrom app.calendar import sign\n\ndef test_sign():\n    assert sign(1) == '\\u0416' and calendar.MONDAY == 0\n";
+    let project = Project::new(&[("test_sign.py", test)]);
+    project.folder.write(
+        "app/calendar.py",
+        b"# coding: cp1251\ndef sign(n):\n    n = n + 1\n    return '\xC6'\n",
+    );
+    assert_eq!(fate(&project.run("app/calendar.py --operators AOR"), "`n - 1`"), "survived");
+}

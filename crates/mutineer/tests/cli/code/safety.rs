@@ -126,6 +126,16 @@ fn a_sanitiser_build_kills_what_it_sees() {
 
 #[test]
 fn ctrl_c_leaves_no_process_no_scratch_folder_and_no_change() {
+    assert_eq!(left_after_signal(2, 0), (0, 0));
+}
+
+#[test]
+fn nor_does_being_killed_outright() {
+    assert_eq!(left_after_signal(9, 3000), (0, 0));
+}
+
+/// The processes and scratch folders that are left, after at most this many pauses.
+fn left_after_signal(signal: i32, pauses: usize) -> (usize, usize) {
     let project = misbehaving(r#"if (!fork()) setsid(); fclose(fopen("started", "w")); pause();"#);
     let before = files(project.path());
     let mut command = project.command(&format!("run {ALONE} --operators SDL --patience 100"));
@@ -141,8 +151,20 @@ fn ctrl_c_leaves_no_process_no_scratch_folder_and_no_change() {
         thread::sleep(Duration::from_millis(20));
     }
     assert!(processes(&project) > 0);
-    Command::new("sh").args(["-c", &format!("kill -INT {}", run.id())]).status().unwrap();
-    assert_eq!(run.wait().unwrap().signal(), Some(2));
-    assert_eq!((processes(&project), fs::read_dir(project.scratch()).unwrap().count()), (0, 0));
+    Command::new("sh").args(["-c", &format!("kill -{signal} {}", run.id())]).status().unwrap();
+    assert_eq!(run.wait().unwrap().signal(), Some(signal));
     assert!(files(project.path()) == before);
+    let left = || (processes(&project), fs::read_dir(project.scratch()).unwrap().count());
+    (0..pauses)
+        .take_while(|_| left() != (0, 0))
+        .for_each(|_| thread::sleep(Duration::from_millis(20)));
+    left()
+}
+
+#[test]
+fn a_file_in_a_folder_that_is_usually_linked_is_copied() {
+    let program = "int main(void) { return 1 - 1; }\n";
+    let project = Project::new(&[("node_modules/a.c", program)]);
+    let report = project.run("node_modules/a.c --build 'cc -o t node_modules/a.c' --test ./t");
+    assert_eq!(fate(&report, "`1 + 1`"), "killed");
 }

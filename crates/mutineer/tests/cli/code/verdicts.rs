@@ -18,7 +18,7 @@ fn c_traps_have_the_verdicts_of_their_plain_edits() {
     let (all, alone) =
         (items(&report["mutants"]).len() as u64, report["judged_plainly"].as_u64().unwrap());
     assert!(alone > 20 && alone < all / 2, "{alone} of {all}");
-    assert_eq!(fate(&report, "`1 + 1` becomes `1 - 1`"), "invalid");
+    assert_eq!(fate(&report, "`1 - 1`"), "invalid");
     assert_eq!(fate(&report, "`3 + 2` becomes `3 * 2`"), "killed");
     assert!(!report.to_string().contains("* 77"));
 }
@@ -166,4 +166,50 @@ fn sarif_has_each_survivor_at_its_place() {
         serde_json::json!({ "startLine": 2, "startColumn": 30, "endLine": 2, "endColumn": 31 })
     );
     project.ends(2, &format!("run {ALONE} --html a.c")).complains("named like code");
+}
+
+#[test]
+fn a_loop_that_has_lost_its_shortcut_is_not_called_hung() {
+    let program = "int is_prime(int n) {
+    for (int d = 2; d < n; d++) {
+        if (d > n / d) break;
+        if (n % d == 0) return 0;
+    }
+    return 1;
+}
+int main(void) { return !is_prime(15485863); } // mutineer: skip
+";
+    assert_eq!(
+        fate(
+            &Project::new(&[("a.c", program)]).run(&format!("{ALONE} --operators SDL")),
+            "`break;`"
+        ),
+        "survived"
+    );
+}
+
+#[test]
+fn a_header_is_not_proved_equivalent_for_lack_of_callers_or_arguments() {
+    let header =
+        "static int is_big(int n) { return n > 10; }\ninline int never(int n) { return n + 2; }\n";
+    let project = Project::new(&[
+        ("a.h", header),
+        ("other.cpp", "#include \"a.h\"\n"),
+        ("t.cpp", "#include \"a.h\"\nint main() { return !is_big(20); }\n"),
+    ]);
+    let report =
+        project.run("a.h --build 'c++ -o t other.cpp t.cpp' --test ./t --prove --operators CON");
+    assert_eq!(
+        (&report["counts"]["survived"], &report["counts"]["equivalent"]),
+        (&4.into(), &0.into())
+    );
+}
+
+#[test]
+fn a_constant_that_no_longer_fits_its_braces_is_invalid() {
+    let program = "struct Range { unsigned from, to; };\nunsigned size(unsigned n) { Range range{0, n}; return range.to - range.from; }\n\
+        int main() { return size(3) != 3; } // mutineer: skip\n";
+    let report = Project::new(&[("a.cpp", program)])
+        .run("a.cpp --build 'c++ -o t a.cpp' --test ./t --operators CON");
+    assert_eq!([fate(&report, "{-1, n}"), fate(&report, "{1, n}")], ["invalid", "killed"]);
 }
