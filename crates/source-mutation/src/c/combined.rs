@@ -96,6 +96,23 @@ struct Out<'a> {
     text: String,
 }
 
+struct Syntax {
+    /// Around a condition and the two things between which it chooses.
+    choice: [&'static str; 4],
+    /// Around each copy of the unit.
+    copy: [&'static str; 2],
+}
+
+fn syntax(form: Form) -> Syntax {
+    let choice = ["((", ")?", ":", ")"];
+    match form {
+        Form::Statement => Syntax { choice: ["{if(", ")", "else", "}"], copy: ["{", "}"] },
+        Form::Condition => Syntax { choice, copy: ["((", ")?1:0)"] },
+        Form::Effect => Syntax { choice, copy: ["(void)(", ")"] },
+        Form::Value => Syntax { choice, copy: ["(", ")"] },
+    }
+}
+
 type Tag = (&'static str, usize);
 
 impl Out<'_> {
@@ -131,36 +148,35 @@ impl Out<'_> {
 
     fn unit(&mut self, number: usize, inner: &[(Span, Piece)]) {
         let (_, Unit { span, form }, mutants) = &self.combined.units[number];
-        let (span, own) = (*span, (tag::UNIT, number));
-        // Around each copy, and around the choices between them.
-        let [open, close, start, then, otherwise] = match form {
-            Form::Statement => ["{", "}", "if(", ")", "else "],
-            Form::Condition => ["((", ")?1:0)", "(", ")?", ":"],
-            Form::Effect => ["(void)(", ")", "(", ")?", ":"],
-            Form::Value => ["(", ")", "(", ")?", ":"],
-        };
-        let [enter, leave] = if *form == Form::Statement { ["{", "}"] } else { ["(", ")"] };
-        self.mark(span.start, own, span);
-        _ = write!(self.text, "{enter}{start}MUTINEER_ON({number})");
+        let Syntax { choice: [start, then, otherwise, end], copy: [open, close] } = syntax(*form);
+        self.mark(span.start, (tag::UNIT, number), *span);
+        _ = write!(self.text, "{start}MUTINEER_ON({number})");
         if let Purpose::Checking { is_cpp } = self.purpose {
             self.questions(number, is_cpp);
         }
-        self.text.extend([then, enter]);
-        for (position, &mutant) in mutants.iter().enumerate() {
-            let is_last = position + 1 == mutants.len();
-            if !is_last {
-                _ = write!(self.text, "{start}MUTINEER_IS({mutant}){then}");
-            }
+        self.text += then;
+        self.choose(number, mutants);
+        self.text.extend([otherwise, open]);
+        self.copy(*span, inner, (tag::UNIT, number));
+        self.text.extend([close, end]);
+    }
+
+    /// By halves, since a mutant that hangs makes this choice millions of times.
+    fn choose(&mut self, number: usize, mutants: &[usize]) {
+        let (_, Unit { span, form }, _) = self.combined.units[number];
+        let Syntax { choice: [start, then, otherwise, end], copy: [open, close] } = syntax(form);
+        if let [mutant] = *mutants {
             self.mark(span.start, (tag::MUTANT, mutant), span);
             let copy = self.edited(mutant, span);
             self.text.extend([open, &copy, close]);
-            self.mark(span.start, own, span);
-            self.text += if is_last { leave } else { "" };
-            self.text += otherwise;
+            return self.mark(span.start, (tag::UNIT, number), span);
         }
-        self.text += open;
-        self.copy(span, inner, own);
-        self.text.extend([close, leave]);
+        let (first, second) = mutants.split_at(mutants.len() / 2);
+        _ = write!(self.text, "{start}MUTINEER_BEFORE({}){then}", second[0]);
+        self.choose(number, first);
+        self.text += otherwise;
+        self.choose(number, second);
+        self.text += end;
     }
 
     /// Expressions that compile only if the operands have the types that the mutants need.

@@ -18,10 +18,11 @@ extern int mutineer_fork(void) __asm__("fork");
 #define MUTINEER_ONCE __attribute__((weak, visibility("hidden")))
 MUTINEER_ONCE struct mutineer_state mutineer_unmapped = {0};
 MUTINEER_ONCE struct mutineer_state *mutineer_state = &mutineer_unmapped;
-MUTINEER_ONCE unsigned long mutineer_pass_limit = -1;
+/* Copies that are quicker to read. Mutants count from 1. */
+MUTINEER_ONCE unsigned long mutineer_mutant = 0, mutineer_pass_limit = -1;
 
-#define MUTINEER_ON(unit) (mutineer_state->flags[unit] && mutineer_enter(unit))
-#define MUTINEER_IS(number) (mutineer_state->mutant == number)
+#define MUTINEER_ON(unit) (mutineer_state->flags[unit] && (mutineer_mutant || mutineer_reach(unit)))
+#define MUTINEER_BEFORE(number) (mutineer_mutant <= number)
 #define MUTINEER_PASS (++mutineer_passes > mutineer_pass_limit && mutineer_overrun())
 
 MUTINEER_ONCE void mutineer_die(void) {
@@ -29,9 +30,8 @@ MUTINEER_ONCE void mutineer_die(void) {
 }
 
 /* While recording, a unit clears its flag to show that it was reached. */
-MUTINEER_ONCE int mutineer_enter(int unit) {
-    if (mutineer_state->is_recording) mutineer_state->flags[unit] = 0;
-    return !mutineer_state->is_recording;
+MUTINEER_ONCE int mutineer_reach(int unit) {
+    return mutineer_state->flags[unit] = 0;
 }
 
 MUTINEER_ONCE int mutineer_overrun(void) {
@@ -83,6 +83,7 @@ __attribute__((constructor(101))) static void mutineer_start(void) {
     if (mutineer_state->server_parent == (unsigned long)mutineer_syscall(MUTINEER_GETPPID)) mutineer_serve();
     if (mutineer_state->is_forced) mutineer_die();
     if (mutineer_state->is_recording) __sync_fetch_and_add(&mutineer_state->starts, 1);
+    mutineer_mutant = mutineer_state->mutant;
     mutineer_pass_limit = mutineer_state->pass_limit;
 }
 

@@ -82,7 +82,7 @@ impl State {
             }
             Order::Mutate { mutant, unit, pass_limit } => {
                 bytes[flags + unit] = 1;
-                vec![(Field::Mutant, mutant), (Field::PassLimit, pass_limit)]
+                vec![(Field::Mutant, mutant + 1), (Field::PassLimit, pass_limit)]
             }
         };
         for (field, value) in fields {
