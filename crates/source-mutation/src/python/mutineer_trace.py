@@ -35,7 +35,8 @@ class Tracer:
         self.known_modules = set(sys.modules)
         self.runs: list[dict[str, Any]] = []
         self.start("")
-        self.texts = {Path(path).read_bytes().replace(b"\r\n", b"\n") for path in files}
+        self.texts = {Path(path).read_bytes().replace(b"\r\n", b"\n") for path in files} - {b""}
+        self.aliases: set[str] = set()
         sys.addaudithook(self.audit)
         # The one way to start a process that raises no event; multiprocessing uses it to spawn.
         fork_exec = _posixsubprocess.fork_exec
@@ -74,10 +75,12 @@ class Tracer:
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in STARTS_PROCESS:
             self.is_opaque = True
-        elif event == "compile" and isinstance(arguments[0], bytes) and arguments[0]:
+        elif event == "compile" and isinstance(arguments[0], bytes) and arguments[0] in self.texts:
+            self.aliases.add(str(arguments[1]))
+        elif event == "exec" and self.aliases:
             # A file that is read and run under another name shows no lines.
-            is_named = os.path.realpath(str(arguments[1])) in self.files
-            self.is_opaque |= not is_named and arguments[0] in self.texts
+            name = getattr(arguments[0], "co_filename", "")
+            self.is_opaque |= name in self.aliases and os.path.realpath(name) not in self.files
 
     def call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         name = frame.f_code.co_filename
