@@ -22,6 +22,8 @@ STARTS_PROCESS = {
     "os.system",
     "subprocess.Popen",
 }
+# Plugins and the standard library ask these about the machine before any test runs.
+PROBES = {"file", "git", "hg", "ldconfig", "lscpu", "uname"}
 
 # A test may replace a module's functions, such as its clocks, and even our names for them.
 CLOCKS = [process_time, perf_counter]
@@ -42,7 +44,7 @@ class Tracer:
         fork_exec = _posixsubprocess.fork_exec
 
         def spawn(*arguments: Any) -> int:
-            self.is_opaque = True
+            self.start_process(arguments[0][0])
             return fork_exec(*arguments)
 
         _posixsubprocess.fork_exec = spawn
@@ -72,9 +74,13 @@ class Tracer:
         yield
         self.finish()
 
+    def start_process(self, program: object) -> None:
+        name = os.fsdecode(program) if isinstance(program, (str, bytes)) else ""
+        self.is_opaque |= bool(self.runs) or os.path.basename(name) not in PROBES
+
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in STARTS_PROCESS:
-            self.is_opaque = True
+            self.start_process(arguments[0] if arguments else "")
         elif event == "compile" and isinstance(arguments[0], bytes) and arguments[0] in self.texts:
             self.aliases.add(str(arguments[1]))
         elif event == "exec" and self.aliases:
