@@ -61,7 +61,7 @@ SUBJECTS = {
         "semver==3.2.2",
         "src",
         mutmut='also_copy = ["docs", ".pytest.ini"]\npytest_add_cli_args = ["--no-cov"]\n'
-        'pytest_add_cli_args_test_selection = ["tests"]',
+        'pytest_add_cli_args_test_selection = ["tests", "-k", "not run_package_directly"]',
     ),
     "humanize": Subject(
         "humanize==4.17.0",

@@ -108,7 +108,11 @@ impl Import<'_> {
 pub fn rewrite(path: &Path, change: impl FnOnce(&str) -> io::Result<String>) -> io::Result<()> {
     let Ok(old) = fs::read_to_string(path) else { return Ok(()) };
     let (new, like) = (change(&old)?, fs::metadata(path)?);
-    if new == old { Ok(()) } else { write_like(path, new.as_bytes(), &like) }
+    if new == old {
+        return Ok(());
+    }
+    // It may be read-only.
+    fs::remove_file(path).and_then(|()| write_like(path, new.as_bytes(), &like))
 }
 
 pub(crate) fn write_like(path: &Path, bytes: &[u8], like: &Metadata) -> io::Result<()> {

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
-use std::fs::{self, Metadata};
+use std::fs::{self, Metadata, Permissions};
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
@@ -98,9 +98,9 @@ impl Mirror {
                 remove(&to).and_then(|()| fs::create_dir(&to))?;
                 self.undone.folder = true;
             }
-            fs::set_permissions(&to, wanted.permissions())?;
+            fs::set_permissions(&to, Permissions::from_mode(wanted.permissions().mode() | 0o700))?;
             self.watch(path, &to);
-            let entries = fs::read_dir(&from)?.chain(fs::read_dir(&to)?);
+            let entries = fs::read_dir(&from).into_iter().flatten().chain(fs::read_dir(&to)?);
             let names: io::Result<BTreeSet<_>> =
                 entries.map(|entry| Ok(entry?.file_name())).collect();
             return names?.iter().try_for_each(|name| self.sync(copy, &path.join(name), false));

@@ -4,6 +4,7 @@
 mod check;
 mod combined;
 mod compilers;
+mod declarations;
 mod faults;
 mod findings;
 mod first_build;
@@ -14,6 +15,7 @@ mod recognise;
 mod runner;
 mod shortcut;
 mod state;
+mod statements;
 mod tokens;
 mod translation;
 mod unit;

@@ -1,4 +1,4 @@
-//! Walks a file's declarations and statements, and decides which unit each expression lies in.
+//! Walks a file's syntax tree, and decides which unit each expression lies in.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,12 +6,12 @@ use std::sync::Arc;
 use mutineer_syntax::Span;
 use tree_sitter::Node;
 
-use super::macros::Expansion;
+use super::declarations::{declared_name, declares_pointer};
 use super::reading::Reading;
 use super::tokens::directives;
-use super::unit::{AFTER_LABEL, BEFORE_LOOP_BODY, Counter, DECLARE_PASSES, Form, Found, Unit};
+use super::unit::{AFTER_LABEL, Counter, Form, Found, Unit};
 use crate::mutation::Scope;
-use crate::tree::{MOST_DEPTH, descendants, parse, parts, span};
+use crate::tree::{MOST_DEPTH, parse, parts, span};
 
 /// Nothing in these is run, or a change in them would only upset the compiler.
 const LEFT_ALONE: [&str; 17] = [
@@ -52,17 +52,17 @@ pub(super) enum Returns {
 pub(super) struct Place {
     pub scope: Arc<Scope>,
     /// The classes around it, each followed by `::`.
-    classes: Arc<str>,
+    pub classes: Arc<str>,
     pub returns: Returns,
     pub body: Option<u32>,
     pub unit: Option<Unit>,
     /// Whether `unit` stays as it is all the way down.
     pub is_settled: bool,
     /// Whether the compiler may have to evaluate the code, which rules out any switch in it.
-    is_constant: bool,
+    pub is_constant: bool,
     /// Whether braces around a statement here leave alone what governs it.
     pub is_in_block: bool,
-    depth: usize,
+    pub depth: usize,
 }
 
 pub(super) struct Walk<'a> {
@@ -110,7 +110,7 @@ pub(super) fn walk(
 
 impl Place {
     /// For what the compiler must know, such as an array's size.
-    fn alone(&self) -> Place {
+    pub fn alone(&self) -> Place {
         if self.is_settled {
             self.clone()
         } else {
@@ -215,7 +215,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The place inside a new unit. One with a directive in it cannot be copied.
-    fn enter(&self, node: Node, form: Form, place: &Place) -> Place {
+    pub fn enter(&self, node: Node, form: Form, place: &Place) -> Place {
         if place.is_settled {
             return place.clone();
         }
@@ -225,229 +225,16 @@ impl<'a> Walk<'a> {
         Place { unit, is_settled: true, ..place.clone() }
     }
 
-    fn count(&mut self, after: Node, code: &'static str, place: &Place) {
+    pub fn count(&mut self, after: Node, code: &'static str, place: &Place) {
         if !place.is_constant && !place.scope.name.is_empty() {
             let (file, at, function) = (self.file, span(after).end, place.scope.span);
             self.findings.counters.push(Counter { file, at, code, function });
         }
     }
-
-    fn function(&mut self, node: Node, outer: &Place) {
-        let is_lambda = node.kind() == "lambda_expression";
-        let name = declared_name(node).filter(|_| !is_lambda);
-        let name = name.map_or("[]".into(), |name| {
-            self.code(name).split('(').next().unwrap_or_default().replace(char::is_whitespace, "")
-        });
-        let scope = match is_lambda && !outer.scope.name.is_empty() {
-            true => outer.scope.clone(),
-            false => Arc::new(Scope { name: format!("{}{name}", outer.classes), span: span(node) }),
-        };
-        let is_constant =
-            outer.is_constant || self.has_specifier(node, &["constexpr", "consteval"]);
-        let returns = match node.child_by_field_name("type").map(|name| self.code(name)) {
-            _ if declares_pointer(node) => Returns::Pointer,
-            Some("bool" | "_Bool") => Returns::Truth,
-            _ => Returns::Other,
-        };
-        let block =
-            node.child_by_field_name("body").filter(|body| body.kind() == "compound_statement");
-        let brace = block.and_then(|block| block.child(0));
-        let place = &Place {
-            scope,
-            returns,
-            body: brace.map(|brace| span(brace).end),
-            unit: None,
-            is_settled: is_constant,
-            is_constant,
-            ..outer.clone()
-        };
-        let known = if is_lambda { self.variables.clone() } else { HashSet::new() };
-        let (known, counters) =
-            (std::mem::replace(&mut self.variables, known), self.findings.counters.len());
-        // Captures are evaluated where the lambda stands.
-        for part in parts(node) {
-            self.visit(part, if part.kind() == "lambda_capture_specifier" { outer } else { place });
-        }
-        self.variables = known;
-        match brace {
-            Some(brace) if self.findings.counters.len() > counters => {
-                self.count(brace, DECLARE_PASSES, place)
-            }
-            _ => self.findings.counters.truncate(counters),
-        }
-    }
-
-    fn has_specifier(&self, node: Node, words: &[&str]) -> bool {
-        node.children(&mut node.walk()).any(|part| words.contains(&self.code(part)))
-    }
-
-    /// Whether an expression is surely no constant.
-    fn varies(&self, expression: Node) -> bool {
-        descendants(expression).any(|part| match part.kind() {
-            "identifier" => self.variables.contains(self.code(part)),
-            kind => {
-                ["call_expression", "field_expression", "this", "new_expression"].contains(&kind)
-            }
-        })
-    }
-
-    fn declaration(&mut self, node: Node, place: &Place) {
-        if node.has_error() && !is_sound(node) {
-            // Only a declaration that holds code has anything to lose.
-            let holds_code = self.code(node).contains(['=', '{']);
-            return self.findings.unparsed.extend(holds_code.then(|| span(node)));
-        }
-        self.visit_field(node, "type", place);
-        parts(node)
-            .into_iter()
-            .filter(|part| part.kind() == "bitfield_clause")
-            .for_each(|width| self.visit(width, place));
-        let is_static = self.has_specifier(
-            node,
-            &["static", "constexpr", "constinit", "thread_local", "_Thread_local"],
-        );
-        for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
-            let own = declarator.child_by_field_name("value");
-            let value = own
-                .or(node.child_by_field_name("value"))
-                .or(node.child_by_field_name("default_value"));
-            // C++ lets such a constant give the size of an array, or a template's argument.
-            let is_constant = self.reading.is_cpp
-                && self.has_specifier(node, &["const"])
-                && value
-                    .is_some_and(|value| value.kind() != "initializer_list" && !self.varies(value));
-            let name = declared_name(declarator);
-            let is_function =
-                descendants(declarator).any(|part| part.kind() == "function_declarator");
-            let known = is_function.then(|| self.variables.clone());
-            self.visit(
-                own.and(declarator.child_by_field_name("declarator")).unwrap_or(declarator),
-                &place.alone(),
-            );
-            self.variables = known.unwrap_or(std::mem::take(&mut self.variables));
-            let is_null = |value: &Node| {
-                self.code(*value) == "0" && (is_function || declares_pointer(declarator))
-            };
-            if let Some(value) = value.filter(|value| !is_null(value)) {
-                self.initialiser(
-                    value,
-                    name,
-                    &if is_static || is_constant { place.alone() } else { place.clone() },
-                );
-            }
-            if !is_constant && !place.scope.name.is_empty() {
-                self.variables.extend(name.map(|name| self.code(name)));
-            }
-        }
-    }
-
-    fn initialiser(&mut self, value: Node, of: Option<Node>, place: &Place) {
-        let place = &Place { depth: place.depth + 1, ..place.clone() };
-        match (value.kind(), &parts(value)[..]) {
-            _ if place.depth > MOST_DEPTH => self.findings.unparsed.push(span(value)),
-            // This is how C clears anything.
-            ("initializer_list", &[only]) if self.code(only) == "0" => {}
-            // Whether a constant may be narrowed in braces depends on its value, which a switch hides.
-            ("initializer_list", values) if self.reading.is_cpp && !place.is_settled => {
-                for &value in values {
-                    let first = self.findings.found.len();
-                    self.initialiser(value, None, place);
-                    let (is_constant, is_literal) =
-                        (!self.varies(value), value.kind() == "number_literal");
-                    for (candidate, fit) in
-                        self.findings.found[first..].iter_mut().filter(|_| is_constant)
-                    {
-                        let fits_any_type =
-                            candidate.edit.replacement.parse().is_ok_and(|number: i8| number >= 0);
-                        fit.unit = fit.unit.filter(|_| is_literal && fits_any_type);
-                    }
-                }
-            }
-            ("initializer_list" | "argument_list", values) => {
-                values.iter().for_each(|&value| self.initialiser(value, None, place));
-            }
-            ("initializer_pair", &[.., value]) => self.initialiser(value, None, place),
-            _ => self.operand(value, of, &self.enter(value, Form::Value, place)),
-        }
-    }
-
-    fn control(&mut self, node: Node, place: &Place) {
-        let field = |name| node.child_by_field_name(name);
-        let is_branch = matches!(node.kind(), "if_statement" | "switch_statement");
-        for part in parts(node) {
-            if Some(part) == field("condition") {
-                let is_constant = self.has_specifier(node, &["constexpr"]);
-                let form =
-                    if node.kind() == "switch_statement" { Form::Value } else { Form::Condition };
-                self.head(part, form, &if is_constant { place.alone() } else { place.clone() });
-            } else if [field("initializer"), field("update")].contains(&Some(part)) {
-                self.head(part, Form::Effect, place);
-            } else if Some(part) == field("right") {
-                self.initialiser(part, None, place);
-            } else if Some(part) == field("declarator") {
-                self.variables.extend(declared_name(part).map(|name| self.code(name)));
-            } else {
-                if !is_branch && Some(part) == field("body") {
-                    let mut earlier =
-                        std::iter::successors(part.prev_sibling(), Node::prev_sibling);
-                    let head = earlier.find(|node| node.kind() != "comment");
-                    head.into_iter().for_each(|head| self.count(head, BEFORE_LOOP_BODY, place));
-                }
-                self.visit(part, &Place { is_in_block: false, ..place.clone() });
-            }
-        }
-    }
-
-    /// What stands in the parentheses of a branch or a loop.
-    fn head(&mut self, node: Node, form: Form, place: &Place) {
-        match (node.kind(), &parts(node)[..]) {
-            _ if !is_sound(node) => self.findings.unparsed.push(span(node)),
-            ("declaration", _) => self.visit(node, place),
-            ("init_statement" | "expression_statement", inner) => {
-                inner.iter().for_each(|&part| self.head(part, Form::Effect, place));
-            }
-            ("condition_clause", inner) => {
-                inner.iter().for_each(|&part| self.bare_head(part, form, place));
-            }
-            ("parenthesized_expression", &[inner]) => self.bare_head(inner, form, place),
-            _ => self.bare_head(node, form, place),
-        }
-    }
-
-    fn bare_head(&mut self, node: Node, form: Form, place: &Place) {
-        match (node.kind(), form) {
-            ("declaration" | "init_statement", _) => self.head(node, form, place),
-            ("number_literal" | "true" | "false", _) => {}
-            (_, Form::Condition) => self.condition(node, &self.enter(node, form, place)),
-            _ => self.visit(node, &self.enter(node, form, place)),
-        }
-    }
-
-    fn simple_statement(&mut self, node: Node, place: &Place) {
-        if !is_sound(node) {
-            return self.findings.unparsed.push(span(node));
-        }
-        let expansion = self.reading.macros.expansion(self.code(node));
-        let has_literal =
-            descendants(node).any(|part| part.kind() == "compound_literal_expression");
-        let inner = match (node.kind(), &parts(node)[..], expansion) {
-            (.., Expansion::Declaration) => place.alone(),
-            (.., Expansion::Statements) if !place.is_in_block => place.alone(),
-            // In C it lives as long as its block, so that must stay the same block.
-            ("expression_statement", &[whole], _) if has_literal && !self.reading.is_cpp => {
-                self.enter(whole, Form::Effect, place)
-            }
-            _ => self.enter(node, Form::Statement, place),
-        };
-        // The last statement of `({ ... })` gives its value, and cannot go.
-        let may_go =
-            expansion != Expansion::Declaration && (!place.is_settled || place.is_constant);
-        self.statement(node, may_go, &inner);
-    }
 }
 
 /// Whether a node's extent can be trusted. A macro's arguments need not be expressions.
-fn is_sound(node: Node) -> bool {
+pub(super) fn is_sound(node: Node) -> bool {
     let mut waiting = vec![node];
     while let Some(node) = waiting.pop() {
         if node.is_error() || node.is_missing() {
@@ -462,26 +249,4 @@ fn is_sound(node: Node) -> bool {
         }
     }
     true
-}
-
-/// A declaration, and each declarator within it down to the name.
-fn declarators(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::successors(Some(node), |node| match node.kind() {
-        "parenthesized_declarator" | "reference_declarator" => parts(*node).pop(),
-        "operator_cast" => None,
-        _ => node.child_by_field_name("declarator"),
-    })
-}
-
-fn declared_name(node: Node<'_>) -> Option<Node<'_>> {
-    let is_name = |kind: &str| {
-        ["identifier", "_name", "operator_cast", "template_function"]
-            .iter()
-            .any(|end| kind.ends_with(end))
-    };
-    declarators(node).last().filter(|name| is_name(name.kind()))
-}
-
-fn declares_pointer(node: Node) -> bool {
-    declarators(node).any(|declarator| declarator.kind().ends_with("pointer_declarator"))
 }

@@ -4,13 +4,14 @@ mod coverage;
 mod faults;
 mod plugin;
 mod shortcut;
+mod walk;
 mod worker;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use self::faults::Reach;
+use self::walk::Reach;
 use crate::baseline::build_master;
 use crate::job::{Failure, Job, tools};
 use crate::language::{Language, Obstacle, Plan, Shortcut, Study};
@@ -64,7 +65,7 @@ impl Language for Python {
         build_master(job)?;
         let mut found = Vec::new();
         for (number, file) in files.iter().enumerate() {
-            let (own, unparsed) = faults::find(number, file);
+            let (own, unparsed) = walk::find(number, file);
             found.extend(own);
             not_parsed(file, &unparsed).into_iter().for_each(|warning| job.listener.warn(warning));
         }

@@ -9,9 +9,9 @@ use mutineer_sandbox::{End, Server, Usage};
 use mutineer_syntax::{Span, TextEdit, apply_edits};
 
 use super::coverage::Needed;
-use super::faults::Function;
 use super::plugin::{self, Answer, Scope, Swap, Task, Testing, Warmth};
 use super::shortcut::Pytest;
+use super::walk::Function;
 use crate::baseline::limits;
 use crate::bench::Bench;
 use crate::language::{Judgement, Runner, Study, likely_first};
