@@ -40,16 +40,19 @@ class Subject:
     peer_sample: int = 0
     # Further settings for mutmut.
     mutmut: str = ""
+    # One for a job that is so short that a second core would mostly wait for its builds.
+    jobs: int = CORES
 
 
 SUBJECTS = {
-    "jsmn": Subject("jsmn", "jsmn.h", command="make test", peer_sample=150),
+    "jsmn": Subject("jsmn", "jsmn.h", command="make test", peer_sample=150, jobs=1),
     "jsmn-programs": Subject(
         "jsmn",
         "jsmn.h",
         ["--build", " && ".join(JSMN_BUILDS), "--test", " && ".join(f"./{name}" for name in JSMN)],
         " && ".join(f"{build} && ./{name}" for name, build in zip(JSMN, JSMN_BUILDS, strict=True)),
         150,
+        jobs=1,
     ),
     "cjson": Subject("cjson", "cJSON.c", command=CMAKE, peer_sample=40),
     "http-parser": Subject("http-parser", "http_parser.c", ["--sample", "200"], "make test", 40),
@@ -61,7 +64,7 @@ SUBJECTS = {
         "semver==3.2.2",
         "src",
         mutmut='also_copy = ["docs", ".pytest.ini"]\npytest_add_cli_args = ["--no-cov"]\n'
-        'pytest_add_cli_args_test_selection = ["tests", "-k", "not run_package_directly"]',
+        'pytest_add_cli_args_test_selection = ["tests", "-k", "not (pysemver or called_from_main)"]',
     ),
     "humanize": Subject(
         "humanize==4.17.0",
@@ -91,7 +94,7 @@ def fetch(subject: Subject, downloads: Path) -> Path:
 
 def mutineer(subject: Subject, folder: Path, *options: str) -> tuple[dict[str, Any], float]:
     own = [] if "--sample" in options and "--sample" in subject.options else subject.options
-    command = [str(BINARY), "run", subject.path, *own, *options, "--json", "--jobs", str(CORES)]
+    command = [str(BINARY), "run", subject.path, *own, *options, "--json"]
     start = time.monotonic()
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return json.loads(done.stdout), time.monotonic() - start
@@ -123,8 +126,8 @@ def mutmut(subject: Subject, folder: Path) -> tuple[int, float]:
 
 
 def compare_speed(subject: Subject, folder: Path) -> None:
-    report, seconds = mutineer(subject, folder)
-    rate = len(report["mutants"]) / seconds / CORES
+    report, seconds = mutineer(subject, folder, "--jobs", str(subject.jobs))
+    rate = len(report["mutants"]) / seconds / subject.jobs
     print(f"  Mutineer: {report['counts']}, {report['judged_plainly']} of them plainly")
     print(f"  Mutineer: {len(report['mutants'])} in {seconds:.1f} s, {rate:.2f} a second and core")
     peer = universalmutator if subject.command else mutmut

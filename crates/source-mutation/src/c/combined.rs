@@ -190,6 +190,16 @@ impl Out<'_> {
                 asked.push(need);
                 self.ask(need, (tag::NEED, mutant), *span);
             }
+            // After an error in a type, g++ skips the rest of the unit, so each copy is tried first.
+            if *form == Form::Value && is_cpp {
+                self.ask(
+                    &format!("({}),1", self.edited(mutant, *span)),
+                    (tag::MUTANT, mutant),
+                    *span,
+                );
+            }
+        }
+        for &mutant in mutants {
             if *form == Form::Value {
                 let (old, new) = (self.file.source.slice(*span), self.edited(mutant, *span));
                 // In C, a value is promoted alike whether or not it passes through `?:`.

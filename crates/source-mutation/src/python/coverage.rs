@@ -20,9 +20,9 @@ pub(super) struct Coverage {
     runs: Vec<Run>,
     at_import: BTreeSet<(usize, usize)>,
     forwards: Reaching,
-    /// `None` if some tests pass only in their own order.
+    /// `None` if no comparison can be made.
     backwards: Option<Reaching>,
-    /// Those tests, as far as they are known.
+    /// The tests that fail backwards, and so need what others have done.
     dependent: BTreeSet<u32>,
     opaque: Vec<u32>,
     has_last_word: bool,
@@ -34,6 +34,11 @@ pub(super) struct Needed {
     /// Whether no other test can notice.
     pub are_all: bool,
     pub runs_at_import: bool,
+}
+
+/// Where these differ between the directions, a process that one test starts serves others too.
+fn opaque_names(runs: &[Run]) -> BTreeSet<&str> {
+    runs.iter().filter(|run| run.is_opaque).map(|run| run.name.as_str()).collect()
 }
 
 impl Coverage {
@@ -60,7 +65,7 @@ impl Coverage {
                 .filter_map(|name| numbers.get(name).copied())
                 .collect(),
             backwards: backwards
-                .filter(|trace| trace.failed.is_empty())
+                .filter(|trace| opaque_names(&trace.runs) == opaque_names(&runs))
                 .and_then(|trace| reaching(&trace.runs)),
             opaque: runs[1..]
                 .iter()
@@ -101,14 +106,19 @@ impl Coverage {
         if !runs_at_import && forwards.is_empty() && self.opaque.is_empty() {
             return None;
         }
-        // What another process has done for one test may serve others.
-        let are_all = !runs_at_import
-            && self.opaque.is_empty()
-            && !self.has_last_word
-            && backwards.as_ref() == Some(&forwards);
-        let mut tests = self.varied(forwards.iter().copied().collect());
-        tests.extend(self.opaque.iter().filter(|test| !forwards.contains(test)));
-        tests.retain(|test| !self.dependent.contains(test));
+        let is_same = |backwards: BTreeSet<u32>| {
+            backwards.symmetric_difference(&forwards).all(|test| self.dependent.contains(test))
+        };
+        let are_all = !runs_at_import && !self.has_last_word && backwards.is_some_and(is_same);
+        let mut tests = self.varied(forwards.difference(&self.dependent).copied().collect());
+        if are_all {
+            tests.extend(
+                self.opaque
+                    .iter()
+                    .filter(|test| !forwards.contains(test) && !self.dependent.contains(test)),
+            );
+            tests.extend(&self.dependent);
+        }
         Some(Needed { tests, are_all, runs_at_import })
     }
 

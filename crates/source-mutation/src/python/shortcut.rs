@@ -70,7 +70,7 @@ impl<'a> Pytest<'a> {
             baseline.confirm(job)?;
             let test = backwards.as_ref().map_or("A test", |trace| &trace.failed[0]);
             job.listener.tell(&format!(
-                "{test} fails when the tests run backwards, so each survivor takes the whole suite"
+                "{test} fails when the tests run backwards, so it runs for every mutant that the others miss"
             ));
         }
         forwards.unusual = unusual;

@@ -1,7 +1,7 @@
 //! Judges mutants in forks of pytest: first by the tests that are likely to kill, and then, if
 //! others might too, by the whole suite in its own order.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 
 use mutineer_analysis::Killers;
@@ -96,6 +96,9 @@ impl<'a> Worker<'a> {
                 .next()
                 .unwrap_or_default()
                 .to_vec(),
+            (Scope::Functions, _) => Vec::from_iter(BTreeSet::from_iter(
+                testing.tests.iter().map(|&test| function(test)),
+            )),
             _ => testing.tests.to_vec(),
         };
         let key = (warmth, testing.scope, tests);
@@ -207,6 +210,7 @@ impl Runner for Worker<'_> {
             self.run(warmth, None, testing)
                 .map(|judgement| judgement.is_none_or(|judgement| !judgement.is_killed()))
         };
-        Ok(test.is_some() && passes(Scope::Tests)? || passes(Scope::Suite)?)
+        let few = if warmth == Warmth::Warm { Scope::Tests } else { Scope::Functions };
+        Ok(test.is_some() && passes(few)? || passes(Scope::Suite)?)
     }
 }

@@ -153,3 +153,9 @@ fn a_mistaken_command_line_says_what_is_wrong() {
     project.ends(2, "run m.mmd --test true").complains("an option for code");
     project.ends(2, "run none.c").complains("cannot read none.c");
 }
+
+#[test]
+fn an_initialiser_in_cpp_gets_no_mutant_that_its_types_forbid() {
+    let program = "long f(char *p, char *q) { long size = q - p; return size; }\n";
+    assert_eq!(Project::new(&[("a.cpp", program)]).listed("a.cpp --operators AOR"), [""; 0]);
+}
