@@ -38,21 +38,18 @@ class Subject:
     # How universalmutator builds and tests, and how many of its mutants are timed.
     command: str = ""
     peer_sample: int = 0
-    # Further settings for mutmut.
+    # Further settings for mutmut, which must leave out the tests that fail under it.
     mutmut: str = ""
-    # One for a job that is so short that a second core would mostly wait for its builds.
-    jobs: int = CORES
 
 
 SUBJECTS = {
-    "jsmn": Subject("jsmn", "jsmn.h", command="make test", peer_sample=150, jobs=1),
+    "jsmn": Subject("jsmn", "jsmn.h", command="make test", peer_sample=150),
     "jsmn-programs": Subject(
         "jsmn",
         "jsmn.h",
         ["--build", " && ".join(JSMN_BUILDS), "--test", " && ".join(f"./{name}" for name in JSMN)],
         " && ".join(f"{build} && ./{name}" for name, build in zip(JSMN, JSMN_BUILDS, strict=True)),
         150,
-        jobs=1,
     ),
     "cjson": Subject("cjson", "cJSON.c", command=CMAKE, peer_sample=40),
     "http-parser": Subject("http-parser", "http_parser.c", ["--sample", "200"], "make test", 40),
@@ -64,13 +61,14 @@ SUBJECTS = {
         "semver==3.2.2",
         "src",
         mutmut='also_copy = ["docs", ".pytest.ini"]\npytest_add_cli_args = ["--no-cov"]\n'
-        'pytest_add_cli_args_test_selection = ["tests", "-k", "not (pysemver or called_from_main)"]',
+        'pytest_add_cli_args_test_selection = ["tests", "-k", "not (pysemver or from_main)"]',
     ),
     "humanize": Subject(
         "humanize==4.17.0",
         "src",
         ["--test", "python -m pytest --ignore tests/test_benchmarks.py"],
-        mutmut='pytest_add_cli_args = ["--ignore=tests/test_benchmarks.py"]',
+        mutmut='also_copy = ["scripts"]\npytest_add_cli_args = '
+        '["--ignore=tests/test_benchmarks.py", "-k", "not test_naturalsize"]',
     ),
 }
 
@@ -94,7 +92,7 @@ def fetch(subject: Subject, downloads: Path) -> Path:
 
 def mutineer(subject: Subject, folder: Path, *options: str) -> tuple[dict[str, Any], float]:
     own = [] if "--sample" in options and "--sample" in subject.options else subject.options
-    command = [str(BINARY), "run", subject.path, *own, *options, "--json"]
+    command = [str(BINARY), "run", subject.path, *own, *options, "--json", "--jobs", str(CORES)]
     start = time.monotonic()
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return json.loads(done.stdout), time.monotonic() - start
@@ -126,8 +124,8 @@ def mutmut(subject: Subject, folder: Path) -> tuple[int, float]:
 
 
 def compare_speed(subject: Subject, folder: Path) -> None:
-    report, seconds = mutineer(subject, folder, "--jobs", str(subject.jobs))
-    rate = len(report["mutants"]) / seconds / subject.jobs
+    report, seconds = mutineer(subject, folder)
+    rate = len(report["mutants"]) / seconds / CORES
     print(f"  Mutineer: {report['counts']}, {report['judged_plainly']} of them plainly")
     print(f"  Mutineer: {len(report['mutants'])} in {seconds:.1f} s, {rate:.2f} a second and core")
     peer = universalmutator if subject.command else mutmut
