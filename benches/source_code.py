@@ -68,7 +68,7 @@ SUBJECTS = {
         "src",
         ["--test", "python -m pytest --ignore tests/test_benchmarks.py"],
         mutmut='also_copy = ["scripts"]\npytest_add_cli_args = '
-        '["--ignore=tests/test_benchmarks.py", "-k", "not test_naturalsize"]',
+        '["--ignore=tests/test_benchmarks.py", "-k", "not (naturalsize or natural_list)"]',
     ),
 }
 
