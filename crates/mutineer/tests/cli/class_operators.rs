@@ -23,7 +23,7 @@ fn every_example_is_a_mutant_or_is_found_as_its_rule_says() {
         (folder.json("explain"), folder.json("mutants sample.use --operators all"));
     let operators = items(&explained["operators"]).iter().skip_while(|own| own["name"] != "MCO");
     let (mut of_the_paper, mut wrong) = (0, Vec::new());
-    for operator in operators.filter(|own| own["name"] != "higher-order") {
+    for operator in operators.take_while(|own| own["name"] != "higher-order") {
         let (name, expected) =
             (text(&operator["name"]), edited(text(&operator["before"]), text(&operator["after"])));
         of_the_paper += usize::from(name.starts_with(char::is_uppercase));
