@@ -53,6 +53,12 @@ impl CodeFile {
         apply_edits(self.text(), edits.into_iter().cloned().collect())
     }
 
+    /// A part of the file, with an edit that lies within it.
+    pub(crate) fn edited_part(&self, part: Span, edit: &TextEdit) -> String {
+        let span = Span { start: edit.span.start - part.start, end: edit.span.end - part.start };
+        apply_edits(self.source.slice(part), vec![TextEdit { span, ..edit.clone() }])
+    }
+
     pub(crate) fn encoded<'a>(&self, text: &'a str) -> Cow<'a, [u8]> {
         if self.is_latin1 { encode_latin1_lossy(text) } else { text.as_bytes().into() }
     }

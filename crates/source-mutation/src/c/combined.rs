@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::io;
 
-use mutineer_syntax::{Span, TextEdit, apply_edits};
+use mutineer_syntax::Span;
 
 use super::state::write_runtime;
 use super::unit::{Counter, Form, Found, Unit};
@@ -222,8 +222,6 @@ impl Out<'_> {
     }
 
     fn edited(&self, mutant: usize, unit: Span) -> String {
-        let TextEdit { span, replacement } = self.combined.found[mutant].0.edit.clone();
-        let span = Span { start: span.start - unit.start, end: span.end - unit.start };
-        apply_edits(self.file.source.slice(unit), vec![TextEdit { span, replacement }])
+        self.file.edited_part(unit, &self.combined.found[mutant].0.edit)
     }
 }

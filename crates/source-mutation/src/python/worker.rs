@@ -6,7 +6,7 @@ use std::io;
 
 use mutineer_analysis::Killers;
 use mutineer_sandbox::{End, Server, Usage};
-use mutineer_syntax::{Span, TextEdit, apply_edits};
+use mutineer_syntax::Span;
 
 use super::coverage::Needed;
 use super::plugin::{self, Answer, Scope, Swap, Task, Testing, Warmth};
@@ -121,10 +121,7 @@ impl<'a> Worker<'a> {
         let file = &mutation.files[candidate.file];
         let (first_line, last_line) = file.lines(*span).into_inner();
         let start = file.source.line(first_line).span().start;
-        let TextEdit { span: old, replacement } = candidate.edit.clone();
-        let edit =
-            TextEdit { span: Span { start: old.start - start, end: old.end - start }, replacement };
-        let function = apply_edits(file.source.slice(Span { start, end: span.end }), vec![edit]);
+        let function = file.edited_part(Span { start, end: span.end }, &candidate.edit);
         let headings = around.iter().map(|(line, heading)| (*line, heading));
         let mut line = 1;
         for (own, code) in headings.chain([(first_line, &function)]) {
